@@ -10,7 +10,8 @@ from lossbook.core.arrays import Array
 from lossbook.core.domains import UNIT
 from lossbook.core.elementwise import ElementwiseLoss, MarginLoss
 from lossbook.core.lazy import sp
-from lossbook.core.stable import mend, positive_part, ratio, times
+from lossbook.core.quick import copysign, positive_part, zeros_like
+from lossbook.core.stable import mend, ratio, times
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class SigmoidCrossEntropy(ElementwiseLoss):
         return times(miss, f) + np.log1p(e)
 
     def slope(self, y: Array, f: Array, miss: Array, e: Array) -> Array:
-        slope = miss - np.copysign(e / (1.0 + e), f)
+        slope = miss - copysign(e / (1.0 + e), f)
         # Only σ(f) - ½ can still cancel, near f = 0.
         return mend(slope, y == 0.5, lambda f: np.tanh(f / 2.0) / 2.0, f)
 
@@ -102,4 +103,4 @@ class Hinge(MarginLoss):
         return -(m < 1.0).astype(m.dtype)
 
     def curvature(self, m: Array) -> Array:
-        return np.zeros_like(m)
+        return zeros_like(m)

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from lossbook.core.arrays import Array
+from lossbook.core.arrays import Array, row_sums
 from lossbook.core.calculus import Vector
 from lossbook.core.domains import BINARY, NON_NEGATIVE, POSITIVE
 from lossbook.core.lazy import sp
 from lossbook.core.loss import parameter
 from lossbook.core.named import Input, MultiInputLoss
 from lossbook.core.pairwise import AllPairsLoss
-from lossbook.core.stable import polar, positive_part, ratio, softmax, sum_of_others, times
+from lossbook.core.quick import positive_part, sign, zeros_like
+from lossbook.core.stable import polar, ratio, softmax, sum_of_others, times
 from lossbook.core.targets import Labels
 from lossbook.multiclass import SoftmaxCrossEntropy
 
@@ -94,19 +95,21 @@ class Triplet(MultiInputLoss):
     def definition(self, a: Vector, p: Vector, n: Vector, margin: sp.Expr) -> sp.Expr:
         return sp.Max(0, squared_distance(a, p) - squared_distance(a, n) + margin)
 
-    def shared(self, a: Array, p: Array, n: Array) -> tuple[Array, Array]:
-        gap = ((n - p) * ((a - p) + (a - n))).sum(axis=-1)  # ‖a - p‖² - ‖a - n‖², factorised
-        violation = positive_part(gap + self.margin)
-        return violation, 2.0 * np.sign(violation)[:, None]
+    def shared(self, a: Array, p: Array, n: Array) -> tuple[Array, tuple[Array, ...]]:
+        sides = across, near, far = n - p, p - a, a - n  # once round the triangle
+        gap = row_sums(across * (far - near))  # ‖near‖² - ‖far‖², factorised
+        return positive_part(gap + self.margin), sides
 
-    def value(self, a: Array, p: Array, n: Array, violation: Array, gain: Array) -> Array:
-        return violation
+    def value(self, a: Array, p: Array, n: Array, violation: Array, sides: Any) -> Array:
+        return violation[:, 0]
 
-    def slope(self, a: Array, p: Array, n: Array, violation: Array, gain: Array) -> Any:
-        return gain * (n - p), gain * (p - a), gain * (a - n)
+    def slope(self, a: Array, p: Array, n: Array, violation: Array, sides: Any) -> Any:
+        gain = 2.0 * sign(violation)
+        return tuple([gain * side for side in sides])
 
-    def curvature(self, a: Array, p: Array, n: Array, violation: Array, gain: Array) -> Any:
-        return np.zeros_like(a), gain + np.zeros_like(p), np.zeros_like(n) - gain
+    def curvature(self, a: Array, p: Array, n: Array, violation: Array, sides: Any) -> Any:
+        gain, zero = 2.0 * sign(violation), zeros_like(a)
+        return zero, zero + gain, zero - gain
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from lossbook.core.domains import NON_NEGATIVE, OPEN_UNIT
 from lossbook.core.elementwise import ResidualLoss
 from lossbook.core.lazy import sp
 from lossbook.core.loss import parameter
+from lossbook.core.quick import sign, zeros_like
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Pinball(ResidualLoss):
         return sp.Piecewise((-quantile * r, r < 0), ((1 - quantile) * r, True))
 
     def shared(self, r: Array) -> tuple[Array]:
-        return (np.sign(r).clip(-self.quantile, 1 - self.quantile),)
+        return (sign(r).clip(-self.quantile, 1 - self.quantile),)
 
     def value(self, r: Array, tilt: Array) -> Array:
         return tilt * r
@@ -42,7 +43,7 @@ class Pinball(ResidualLoss):
         return tilt
 
     def curvature(self, r: Array, tilt: Array) -> Array:
-        return np.zeros_like(r)
+        return zeros_like(r)
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ class EpsilonInsensitive(ResidualLoss):
         return np.abs(excess)
 
     def slope(self, r: Array, excess: Array) -> Array:
-        return np.sign(excess)
+        return sign(excess)
 
     def curvature(self, r: Array, excess: Array) -> Array:
-        return np.zeros_like(r)
+        return zeros_like(r)

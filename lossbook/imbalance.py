@@ -13,7 +13,8 @@ from lossbook.core.elementwise import MarginLoss
 from lossbook.core.lazy import sp
 from lossbook.core.loss import parameter
 from lossbook.core.named import Input, MultiInputLoss
-from lossbook.core.stable import positive_part, ratio, times
+from lossbook.core.quick import positive_part
+from lossbook.core.stable import ratio, times
 
 
 @dataclass(frozen=True)

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from lossbook.core.arrays import Array, row_sums
+from lossbook.core.arrays import Array, row_maxima, row_sums
 from lossbook.core.calculus import Vector
 from lossbook.core.domains import POSITIVE, SCORE
 from lossbook.core.lazy import sp
 from lossbook.core.loss import parameter
 from lossbook.core.named import Input, MultiInputLoss
+from lossbook.core.quick import positive_part
 from lossbook.core.stable import (
     difference,
+    exp_gap,
     exp_remainder,
-    log_total,
     mend,
-    positive_part,
     subtract_max,
     sum_of_others,
     times,
@@ -55,27 +55,29 @@ class Distillation(MultiInputLoss):
         return temperature**2 * sum(sp.exp(log_q) * (log_q - log_p) for log_q, log_p in logs)
 
     def shared(self, teacher: Array, student: Array) -> tuple[Array, ...]:
-        t, s = (subtract_max(scores) / self.temperature for scores in (teacher, student))
+        def near_zero(e_s: Array, e_t: Array, d: Array) -> Array:
+            return np.log1p(row_sums(exp_gap(e_s, e_t, d)) / row_sums(e_t))
+
+        t, s = subtract_max(teacher) / self.temperature, subtract_max(student) / self.temperature
         e_t, e_s, d = np.exp(t), np.exp(s), difference(s, t)
-        q, p = e_t / row_sums(e_t), e_s / row_sums(e_s)
-        shift = log_total(e_s) - log_total(e_t)
-        close = np.abs(d).max(axis=-1) < 1.0  # there the two logs would cancel
-        shift = mend(shift, close, lambda q, d: np.log1p(row_sums(q * np.expm1(d))), q, d)
-        return q, p, d - shift  # log p - log q
+        total_t, total_s = row_sums(e_t), row_sums(e_s)
+        # The totals' ratio is too near 1 for a plain log if both models are sure, or if they agree.
+        alike = (np.maximum(total_t, total_s) < 1.5) | (row_maxima(np.abs(d)) < 1.0)
+        shift = mend(np.log(total_s / total_t), alike[:, 0], near_zero, e_s, e_t, d)
+        return e_t / total_t, e_s / total_s, d - shift  # q, p and log p - log q
 
     def value(self, teacher: Array, student: Array, q: Array, p: Array, gap: Array) -> Array:
         def positive_terms(q: Array, p: Array, gap: Array) -> Array:
             """Adding p - q, whose sum is 0, leaves no negative term to cancel another."""
             near = times(q, exp_remainder(np.minimum(gap, 1.0)))
-            return np.where(gap < 1.0, near, p - q - times(q, gap)).sum(axis=-1)
+            return row_sums(np.where(gap < 1.0, near, p - q - times(q, gap)))[:, 0]
 
-        divergence = -times(q, gap).sum(axis=-1)
+        divergence = -row_sums(times(q, gap))[:, 0]
         divergence = mend(divergence, divergence < 0.1, positive_terms, q, p, gap)
         return self.temperature * (self.temperature * divergence)
 
     def slope(self, teacher: Array, student: Array, q: Array, p: Array, gap: Array) -> Array:
-        size = np.maximum(p, q) * np.expm1(-np.abs(gap))  # |p - q|, also if both round to 1
-        return self.temperature * np.copysign(size, gap)
+        return self.temperature * exp_gap(p, q, gap)  # p - q, also if both round to 1
 
     def curvature(self, teacher: Array, student: Array, q: Array, p: Array, gap: Array) -> Array:
         return p * sum_of_others(p)

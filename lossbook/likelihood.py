@@ -13,11 +13,9 @@ from lossbook.core.domains import NON_NEGATIVE, POSITIVE
 from lossbook.core.elementwise import ElementwiseLoss
 from lossbook.core.forecast import ForecastLoss
 from lossbook.core.lazy import sp
-from lossbook.core.stable import mend, ratio, times
+from lossbook.core.stable import mend, or_limit, ratio, times
 from lossbook.core.targets import Target
 from lossbook.multiclass import CrossEntropy
-
-FAR = 1e4  # exp overflows long before this, so capping f here only prevents ∞ - ∞
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ class Poisson(ElementwiseLoss):
         return (np.exp(f),)
 
     def value(self, y: Array, f: Array, mean: Array) -> Array:
-        return mean - times(y, f.clip(-np.inf, FAR))
+        return or_limit(mean - times(y, f), np.inf)  # at f = ∞, eᶠ outgrows y f
 
     def slope(self, y: Array, f: Array, mean: Array) -> Array:
         cancels = (y == 1.0) & (np.abs(f) < 0.05)
@@ -74,11 +72,11 @@ class Gamma(ElementwiseLoss):
         return (y * root * root,)
 
     def value(self, y: Array, f: Array, relative: Array) -> Array:
-        return f.clip(-FAR, np.inf) + relative
+        return or_limit(f + relative, np.inf)  # at f = -∞, e⁻ᶠ outgrows f
 
     def slope(self, y: Array, f: Array, relative: Array) -> Array:
-        cancels = (y == 1.0) & (np.abs(f) < 0.1)
-        return mend(1.0 - relative, cancels, lambda f: 0.0 - np.expm1(-f), f)
+        # 1 - e⁻ᶠ would cancel near f = 0.
+        return mend(1.0 - relative, y == 1.0, lambda f: 0.0 - np.expm1(-f), f)
 
     def curvature(self, y: Array, f: Array, relative: Array) -> Array:
         return relative

@@ -11,20 +11,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lossbook.core.arrays import Array, row_sums
+from lossbook.core.arrays import Array, centred, row_maxima, row_means, row_sums
 from lossbook.core.calculus import Vector
 from lossbook.core.domains import NON_NEGATIVE, UNIT
 from lossbook.core.lazy import sp
 from lossbook.core.loss import parameter
 from lossbook.core.multiclass import MulticlassLoss
-from lossbook.core.stable import (
-    difference,
-    positive_part,
-    ratio,
-    subtract_max,
-    sum_of_others,
-    times,
-)
+from lossbook.core.quick import positive_part, zeros_like
+from lossbook.core.stable import difference, mend, ratio, subtract_max, sum_of_others, times
 from lossbook.core.targets import Labels, Target
 
 
@@ -51,11 +45,11 @@ class CrossEntropy(MulticlassLoss):
         return 0.0 - y.average(np.log(y.pick(f)))
 
     def slope(self, y: Target, f: Array) -> Array:
-        return y.put(np.zeros_like(f), 0.0 - ratio(y.mass, y.pick(f)))
+        return y.put(zeros_like(f), 0.0 - ratio(y.mass, y.pick(f)))
 
     def curvature(self, y: Target, f: Array) -> Array:
         p = y.pick(f)
-        return y.put(np.zeros_like(f), ratio(ratio(y.mass, p), p))
+        return y.put(zeros_like(f), ratio(ratio(y.mass, p), p))
 
 
 @dataclass(frozen=True)
@@ -90,14 +84,18 @@ class SoftmaxCrossEntropy(MulticlassLoss):
         log_total = np.log1p((own - 1.0) + others)
         loss = y.average(log_total - y.pick(z))
         if alpha := self.label_smoothing:
-            return times(1 - alpha, loss) + alpha * (log_total[:, 0] - z.mean(axis=-1))
+            return times(1 - alpha, loss) + alpha * (log_total - row_means(z))[:, 0]
         return loss
 
     def slope(self, y: Target, f: Array, z: Array, e: Array, own: Array, others: Array) -> Array:
         total = own + others
         slope = y.subtract_from(e / total, others / total)  # p - y
         if alpha := self.label_smoothing:
-            return (1 - alpha) * slope + (e * (alpha / total) - alpha / f.shape[-1])
+            average = total / f.shape[-1]
+            excess = e - average  # total · (p - 1/K)
+            if alpha > 0.9:  # Then little else is left, and this cancels if the scores are close.
+                excess = mend(excess, average[:, 0] > 0.5, lambda z: centred(np.expm1(z)), z)
+            return (1 - alpha) * slope + excess * (alpha / total)
         return slope
 
     def curvature(
@@ -140,7 +138,7 @@ class WestonWatkins(MulticlassLoss):
         return y.put(active, 0.0 - row_sums(active))
 
     def curvature(self, y: Labels, f: Array, violations: Array) -> Array:
-        return np.zeros_like(f)
+        return zeros_like(f)
 
 
 @dataclass(frozen=True)
@@ -165,7 +163,7 @@ class CrammerSinger(MulticlassLoss):
         return sp.Max(0, *(margin + f[k] - f[y] for k in range(len(f)) if k != y))
 
     def shared(self, y: Labels, f: Array) -> tuple[Array, Array]:
-        best = y.put(np.copy(f), -np.inf).max(axis=-1, keepdims=True)
+        best = row_maxima(y.put(f.copy("K"), -np.inf))
         return best, positive_part(self.margin + difference(best, y.pick(f)))
 
     def value(self, y: Labels, f: Array, best: Array, violation: Array) -> Array:
@@ -177,4 +175,4 @@ class CrammerSinger(MulticlassLoss):
         return y.put(rivals * (active / row_sums(rivals)), 0.0 - active)
 
     def curvature(self, y: Labels, f: Array, best: Array, violation: Array) -> Array:
-        return np.zeros_like(f)
+        return zeros_like(f)

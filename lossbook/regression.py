@@ -11,6 +11,7 @@ from lossbook.core.domains import POSITIVE
 from lossbook.core.elementwise import ResidualLoss
 from lossbook.core.lazy import sp
 from lossbook.core.loss import parameter
+from lossbook.core.quick import sign, zeros_like
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,10 @@ class AbsoluteError(ResidualLoss):
         return np.abs(r)
 
     def slope(self, r: Array) -> Array:
-        return np.sign(r)
+        return sign(r)
 
     def curvature(self, r: Array) -> Array:
-        return np.zeros_like(r)
+        return zeros_like(r)
 
 
 @dataclass(frozen=True)

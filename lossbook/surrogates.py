@@ -9,7 +9,7 @@ import numpy as np
 from lossbook.core.arrays import Array
 from lossbook.core.elementwise import MarginLoss
 from lossbook.core.lazy import sp
-from lossbook.core.stable import positive_part
+from lossbook.core.quick import positive_part
 
 
 @dataclass(frozen=True)

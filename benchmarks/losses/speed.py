@@ -10,8 +10,8 @@ import numpy as np
 import torch
 
 from benchmarks.losses.libraries import PREPARE, our_loss, prepare_ours
-from lossbook.core.blocks import thread_count
 from lossbook.core.multiclass import MulticlassLoss
+from lossbook.core.threads import thread_count
 from lossbook.peers import OPTAX, PEERS
 from lossbook.samples import sample
 

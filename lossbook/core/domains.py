@@ -31,6 +31,12 @@ class Domain(NamedTuple):
         below = x < self.high if self.high_open else x <= self.high
         return above & below
 
+    def spans(self, least: float, greatest: float) -> bool:
+        """Whether this interval holds every number from `least` to `greatest`."""
+        low, high, low_open, high_open, _ = self
+        above = least > low if low_open else least >= low
+        return above and (greatest < high if high_open else greatest <= high)
+
     def as_set(self) -> sp.Set:
         """The domain's real numbers, as a SymPy set."""
         if self.values is not None:

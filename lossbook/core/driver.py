@@ -1,14 +1,14 @@
 """Run a loss's kernel over a batch: precision, blocks, weights and the reduction."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from math import inf, prod
 from typing import Any
 
 import numpy as np
 
-from lossbook.core import blocks
+from lossbook.core import blocks, threads
 from lossbook.core.arrays import DOUBLE, EXTENDED, SINGLE, Array, double_sum, has_nan
-from lossbook.core.events import EVENTS, WATCHFUL
+from lossbook.core.events import EVENTS, OVERFLOW, UNDERFLOW, WATCHFUL
 from lossbook.core.weights import shares, weigh
 
 LARGEST_SINGLE = float(np.finfo(SINGLE).max)
@@ -17,10 +17,12 @@ NO_LIMIT = (
     "Check y_pred for infinite entries, or give those cases a sample_weight of 0."
 )
 
-# kernel(with_value, order, dtype, *blocks) checks one block of each input, with the cases along the
+Blocks = tuple[Array, ...]
+
+# kernel(with_value, order, dtype, blocks) checks one block of each input, with the cases along the
 # first axis. It returns their losses (or None), and their derivatives of that order (0 for none)
 # with respect to each trained input.
-Kernel = Callable[..., tuple[Any, tuple[Array, ...]]]
+Kernel = Callable[[bool, int, np.dtype, Blocks], tuple[Any, Blocks]]
 
 # The kernel, its inputs, those of them that are trained, and the shape of the loss per case.
 Batch = tuple[Kernel, tuple[Array, ...], tuple[Array, ...], tuple[int, ...]]
@@ -39,7 +41,9 @@ def evaluate(
     job = kernel, with_value, order, divisor, dtype
 
     # One array for each derivative, and then one for the losses if they are not to be added up.
-    results = [np.empty(array.shape, result_type) for array in trained] if order else []
+    results = []
+    for array in trained if order else ():
+        results.append(np.empty(array.shape, result_type))
     each = with_value and reduction == "none"
     if each:
         results.append(np.empty(cases, result_type))
@@ -77,7 +81,7 @@ def rounded(total: float, dtype: np.dtype) -> Any:
 
 
 def _fill_by_blocks(
-    job: Any, inputs: Sequence[Array], weights: Any, results: list[Array], cases: tuple[int, ...]
+    job: Any, inputs: Blocks, weights: Any, results: list[Array], cases: tuple[int, ...]
 ) -> float:
     def fill(index: blocks.Index) -> float:
         def cut(array: Array) -> Array:
@@ -85,17 +89,17 @@ def _fill_by_blocks(
             return block if len(cases) == 1 else block.reshape(-1, *array.shape[len(cases) :])
 
         weight = None if weights is None else cut(weights)
-        return WATCHFUL.copy().run(_fill, job, [*map(cut, inputs)], weight, [*map(cut, results)])
+        return WATCHFUL.copy().run(_fill, job, (*map(cut, inputs),), weight, [*map(cut, results)])
 
     width = max(array.size for array in inputs) // prod(cases) * job[-1].itemsize
-    return sum(blocks.run(fill, blocks.partition(cases, width)))
+    return sum(threads.share(fill, blocks.partition(cases, width)))
 
 
-def _fill(job: Any, inputs: Sequence[Array], weights: Any, results: list[Array]) -> float:
+def _fill(job: Any, inputs: Blocks, weights: Any, results: list[Array]) -> float:
     """Fill in one block of each result, and return the block's part of the reduced loss."""
     kernel, with_value, order, divisor, dtype = job
-    losses, terms = kernel(with_value, order, dtype, *inputs)
-    share = 1 / divisor if weights is None else shares(weights, divisor, dtype)
+    losses, terms = kernel(with_value, order, dtype, inputs)
+    share = np.array(1 / divisor, dtype) if weights is None else shares(weights, divisor, dtype)
     total = 0.0
     if len(results) > len(terms):
         terms += (losses,)
@@ -108,7 +112,7 @@ def _fill(job: Any, inputs: Sequence[Array], weights: Any, results: list[Array])
 
     if events := EVENTS.get():
         # A step that left the type's range may still lead to a result within it.
-        if events & {"overflow", "underflow"} and dtype is not EXTENDED:
+        if events & {OVERFLOW, UNDERFLOW} and dtype is not EXTENDED:
             return WATCHFUL.copy().run(_fill, (*job[:-1], wider(dtype)), inputs, weights, results)
         if any(map(has_nan, results)):
             raise ValueError(NO_LIMIT)

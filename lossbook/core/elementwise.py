@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from lossbook.core.arrays import Array, is_finite
+from lossbook.core.arrays import Array, everywhere
 from lossbook.core.calculus import symbol
 from lossbook.core.domains import REAL, SCORE, SIGNS
-from lossbook.core.driver import Batch
+from lossbook.core.driver import Batch, Blocks
 from lossbook.core.inputs import as_array, checked, mismatch, signs
 from lossbook.core.lazy import sp
 from lossbook.core.loss import Loss
@@ -28,10 +28,10 @@ class ElementwiseLoss(Loss):
             y = np.broadcast_to(y, f.shape)
         return self._kernel, (y, f), (f,), f.shape
 
-    def _kernel(self, with_value: bool, order: int, dtype: Any, y: Array, f: Array) -> Any:
-        y = checked("y_true", y, self.targets, dtype)
-        f = checked("y_pred", f, self.predictions, dtype, self.advice)
-        return self._compute(with_value, order, *self._arguments(y, f))
+    def _kernel(self, with_value: bool, order: int, dtype: Any, blocks: Blocks) -> Any:
+        y = checked("y_true", blocks[0], self.targets, dtype)
+        f = checked("y_pred", blocks[1], self.predictions, dtype, self.advice)
+        return self._compute(with_value, order, self._arguments(y, f))
 
     def _arguments(self, y: Any, f: Any) -> tuple[Any, ...]:
         return y, f
@@ -48,11 +48,12 @@ class ResidualLoss(ElementwiseLoss):
     def _arguments(self, y: Any, f: Any) -> tuple[Any, ...]:
         return (f - y,)
 
-    def _kernel(self, with_value: bool, order: int, dtype: Any, y: Array, f: Array) -> Any:
+    def _kernel(self, with_value: bool, order: int, dtype: Any, blocks: Blocks) -> Any:
+        y, f = blocks
         r = f.astype(dtype, copy=False) - y.astype(dtype, copy=False)
-        if self.targets is REAL and self.predictions is SCORE and is_finite(r):
-            return self._compute(with_value, order, r)  # One look at r vouches for both y and f.
-        return super()._kernel(with_value, order, dtype, y, f)
+        if self.targets is REAL and self.predictions is SCORE and everywhere(np.isfinite(r)):
+            return self._compute(with_value, order, (r,))  # One look at r vouches for y and f.
+        return super()._kernel(with_value, order, dtype, blocks)
 
 
 class SignedLoss(ElementwiseLoss):
@@ -65,11 +66,11 @@ class SignedLoss(ElementwiseLoss):
         return partial(self._signed_kernel, set()), inputs, trained, cases
 
     def _signed_kernel(
-        self, negatives: set[float], with_value: bool, order: int, dtype: Any, y: Array, f: Array
+        self, negatives: set[float], with_value: bool, order: int, dtype: Any, blocks: Blocks
     ) -> Any:
-        y = signs(y, dtype, negatives)
-        f = checked("y_pred", f, self.predictions, dtype)
-        value, derivatives = self._compute(with_value, order, *self._arguments(y, f))
+        y = signs(blocks[0], dtype, negatives)
+        f = checked("y_pred", blocks[1], self.predictions, dtype)
+        value, derivatives = self._compute(with_value, order, self._arguments(y, f))
         return value, (self._chain(y, derivatives[0]),) if order == 1 else derivatives
 
     def _chain(self, y: Array, slope: Array) -> Array:

@@ -1,21 +1,32 @@
 """Note NumPy's floating-point events, in place of its warnings.
 
-NumPy keeps its error settings in a context variable. Running in a copy of a context that already
-has ours takes a tenth of the time of `np.errstate`, which matters when there are few cases.
+The processor flags every step that overflows or makes a NaN. Asking for the flag costs nothing,
+where searching the step's result would read all of it again.
+
+NumPy keeps its settings in a context variable. Running in a copy of a context that already has ours
+takes a tenth of the time of `np.errstate`, which matters when there are few cases.
 """
 
 from contextvars import Context, ContextVar
 
 import numpy as np
 
-# The kinds of event so far in this context: "overflow", "underflow" or "invalid value".
-EVENTS: ContextVar[frozenset[str]] = ContextVar("EVENTS", default=frozenset())
+OVERFLOW, UNDERFLOW, INVALID, DIVIDE = "overflow", "underflow", "invalid value", "divide by zero"
+
+# The kinds of event that may have happened in this context. Where nobody watches, that is all.
+EVENTS = ContextVar("EVENTS", default=frozenset({OVERFLOW, UNDERFLOW, INVALID, DIVIDE}))
 
 
-def _note(kind: str, flags: int) -> None:
+def note(kind: str, flags: int = 0) -> None:
+    """Add to the events of the current context."""
     EVENTS.set(EVENTS.get() | {kind})
 
 
 WATCHFUL = Context()
-WATCHFUL.run(np.seterrcall, _note)
-WATCHFUL.run(np.seterr, all="ignore", over="call", invalid="call")
+WATCHFUL.run(EVENTS.set, frozenset())
+WATCHFUL.run(np.seterrcall, note)
+WATCHFUL.run(np.seterr, all="call", under="ignore")
+
+# For the rare step in which even an underflow matters: any event raises FloatingPointError.
+STRICT = Context()
+STRICT.run(np.seterr, all="raise")

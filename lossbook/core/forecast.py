@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from lossbook.core.arrays import Array
 from lossbook.core.calculus import symbol, vector
-from lossbook.core.driver import Batch
+from lossbook.core.driver import Batch, Blocks
 from lossbook.core.inputs import as_array, checked, mismatch
 from lossbook.core.lazy import sp
 from lossbook.core.loss import Loss
@@ -42,8 +41,8 @@ class ForecastLoss(Loss):
         cases = f.shape[:-1]
         return self._kernel, (y if y.ndim else np.broadcast_to(y, cases), f), (f,), cases
 
-    def _kernel(self, with_value: bool, order: int, dtype: Any, y: Array, f: Array) -> Any:
-        y = checked("y_true", y, self.targets, dtype)
-        mean, s = checked("y_pred", f, self.predictions, dtype).T
-        value, pair = self._compute(with_value, order, mean - y, np.ascontiguousarray(s))
+    def _kernel(self, with_value: bool, order: int, dtype: Any, blocks: Blocks) -> Any:
+        y = checked("y_true", blocks[0], self.targets, dtype)
+        mean, s = checked("y_pred", blocks[1], self.predictions, dtype).T
+        value, pair = self._compute(with_value, order, (mean - y, np.ascontiguousarray(s)))
         return value, (np.array(pair).T,) if order else ()

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from lossbook.core.arrays import Array, greatest, has_nan, is_finite, least
+from lossbook.core.arrays import Array, everywhere, greatest, has_nan, least
 from lossbook.core.domains import REAL, SCORE, Domain
 
 # How far from 1 rounding may take a distribution's sum, by the bytes in each of its numbers.
@@ -76,11 +76,11 @@ def checked(name: str, array: Array, domain: Domain, dtype: Any, advice: str = "
     if domain is SCORE:
         valid = not has_nan(floats)
     elif domain is REAL:
-        valid = is_finite(floats)
+        valid = everywhere(np.isfinite(floats))
     elif domain.values is None:
-        valid = domain.holds(least(floats)) and domain.holds(greatest(floats))
+        valid = domain.spans(least(floats), greatest(floats))
     else:
-        valid = domain.holds(floats).all()
+        valid = everywhere(domain.holds(floats))
     if not valid:
         raise refusal(name, array[~domain.holds(floats)][0], domain, advice)
     return floats
@@ -107,7 +107,7 @@ def signs(labels: Array, dtype: Any, negatives: set[float]) -> Array:
     if low != 1:
         negatives.add(low)
     known = np.abs(floats) == 1.0 if low == -1 else floats == floats.astype(bool)
-    if not least(known) or len(negatives) > 1:
+    if not everywhere(known) or len(negatives) > 1:
         strays = labels[np.isnan(floats) if low != low else ~known]
         found = strays[0] if strays.size else "both -1 and 0"
         advice = "Use one coding throughout, with 1 for the positive class."

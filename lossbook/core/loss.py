@@ -128,7 +128,7 @@ class Loss:
     def _define(self, *inputs: Any) -> sp.Expr:
         return self.definition(*inputs, **{name: symbol(name) for name in self.parameters})
 
-    def _compute(self, with_value: bool, order: int, *inputs: Any) -> tuple[Any, tuple[Any, ...]]:
+    def _compute(self, with_value: bool, order: int, inputs: Any) -> tuple[Any, tuple[Any, ...]]:
         inputs += self.shared(*inputs)
         value = self.value(*inputs) if with_value else None
         if not order:

@@ -7,16 +7,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from lossbook.core.arrays import Array, greatest, least, row_sums
+from lossbook.core.arrays import FEW, Array, everywhere, greatest, least, row_sums
 from lossbook.core.calculus import partials, vector
 from lossbook.core.domains import UNIT
-from lossbook.core.driver import Batch
+from lossbook.core.driver import Batch, Blocks
 from lossbook.core.inputs import as_array, check_sums, checked, mismatch, refusal
 from lossbook.core.lazy import sp
 from lossbook.core.loss import Loss
 from lossbook.core.targets import Distributions, Labels, Target
-
-FEW = 64  # NumPy is slow along an axis this short, unless it is the outer one in memory
 
 
 def arranged(block: Array) -> Array:
@@ -76,17 +74,18 @@ class MulticlassLoss(Loss):
             raise mismatch("y_true", y, "y_pred", f.shape, advice)
         return self._kernel, (y, f), (f,), cases
 
-    def _kernel(self, with_value: bool, order: int, dtype: Any, y: Array, f: Array) -> Any:
+    def _kernel(self, with_value: bool, order: int, dtype: Any, blocks: Blocks) -> Any:
+        y, f = blocks
         rows = arranged(checked("y_pred", f, self.predictions, dtype, self.advice))
         if self.predictions is UNIT:
             check_sums("y_pred", row_sums(rows), f.dtype, self.advice)
         target = _labels(y, rows) if y.ndim == 1 else _distributions(y, rows)
-        return self._compute(with_value, order, target, rows)
+        return self._compute(with_value, order, (target, rows))
 
 
 def _labels(y: Array, rows: Array) -> Target:
     classes = rows.shape[-1]
-    whole = y.dtype.kind != "f" or least(y == np.floor(y))
+    whole = y.dtype.kind != "f" or everywhere(y == np.floor(y))
     if not (whole and least(y) >= 0 and greatest(y) < classes):
         stray = y[(y < 0) | (y >= classes) | (y % 1 != 0)][0]
         advice = "Number the classes from 0. To ignore a case, give it a sample_weight of 0."

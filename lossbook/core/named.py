@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, cached_property
 from inspect import Parameter, Signature
+from itertools import compress
 from typing import Any, ClassVar, NamedTuple
 
 from lossbook.core.arrays import Array
 from lossbook.core.calculus import symbol, vector
 from lossbook.core.domains import REAL, Domain
-from lossbook.core.driver import Batch
+from lossbook.core.driver import Batch, Blocks
 from lossbook.core.inputs import as_array, checked, mismatch
 from lossbook.core.lazy import sp
 from lossbook.core.loss import Loss
@@ -86,6 +87,14 @@ class MultiInputLoss(Loss):
         """The loss and its gradient, sharing the work that they have in common."""
         return self._run(self._batch(*inputs, **named), True, 1, sample_weight, reduction)
 
+    @cached_property
+    def _names(self) -> list[str]:
+        return [item.name for item in self.inputs]
+
+    @cached_property
+    def _trained(self) -> list[bool]:
+        return [item.trained for item in self.inputs]
+
     def _arrays(self, *inputs: Any, **named: Any) -> tuple[Array, ...]:
         if named or len(inputs) != len(self.inputs):
             signature = _signature(self.inputs)
@@ -93,12 +102,12 @@ class MultiInputLoss(Loss):
                 inputs = signature.bind(*inputs, **named).args
             except TypeError as error:
                 raise TypeError(f"{type(self).__name__} takes {signature}: {error}.") from None
-        return tuple([as_array(item.name, inputs[k]) for k, item in enumerate(self.inputs)])
+        return tuple(map(as_array, self._names, inputs))
 
     def _batch(self, *inputs: Any, **named: Any) -> Batch:
         arrays = self._arrays(*inputs, **named)
-        trained = [k for k, item in enumerate(self.inputs) if item.trained]
-        first, shape = self.inputs[trained[0]], arrays[trained[0]].shape
+        trained = tuple(compress(arrays, self._trained))
+        first, shape = self.inputs[self._trained.index(True)], trained[0].shape
         if first.size and not shape:
             raise ValueError(f"{first.name} is one number, but must hold a vector for each case.")
         cases = shape[:-1] if first.size else shape
@@ -106,14 +115,14 @@ class MultiInputLoss(Loss):
             if arrays[k].shape != (wanted := shape if item.size else cases):
                 advice = f"Give {item.name} the shape {wanted}."
                 raise mismatch(item.name, arrays[k], first.name, shape, advice)
-        return self._kernel, arrays, tuple([arrays[k] for k in trained]), cases
+        return self._kernel, arrays, trained, cases
 
-    def _kernel(self, with_value: bool, order: int, dtype: Any, *blocks: Array) -> Any:
-        arrays = [
-            arranged(checked(item.name, block, item.domain, dtype, self.advice))
-            for item, block in zip(self.inputs, blocks, strict=True)
-        ]
-        return self._compute(with_value, order, *arrays)
+    def _kernel(self, with_value: bool, order: int, dtype: Any, blocks: Blocks) -> Any:
+        arrays: Blocks = ()
+        for k, (name, _, domain, size, _) in enumerate(self.inputs):
+            array = checked(name, blocks[k], domain, dtype, self.advice)
+            arrays += (arranged(array) if size else array,)
+        return self._compute(with_value, order, arrays)
 
 
 @cache

@@ -4,11 +4,14 @@ Those of a vector work along the last axis. All keep float32 as float32.
 """
 
 from collections.abc import Callable
+from math import factorial
 from typing import Any
 
 import numpy as np
 
-from lossbook.core.arrays import Array, chosen, greatest, has_nan, is_finite, least, row_sums
+from lossbook.core.arrays import Array, anywhere, greatest, row_maxima, row_sums, rows_at
+from lossbook.core.events import EVENTS, INVALID
+from lossbook.core.quick import copysign, positive_part
 
 
 def _floats(z: Any) -> Array:
@@ -44,7 +47,7 @@ def log_sigmoid(z: Any) -> Array:
 
 def subtract_max(z: Array) -> Array:
     """Scores less the largest in their row. Scores of +inf tie for the top."""
-    top = np.maximum.reduce(z, -1, keepdims=True)
+    top = row_maxima(z)
     if greatest(top) == np.inf:
         return np.subtract(z, top, out=np.zeros_like(z), where=z != np.inf)
     return z - top
@@ -73,14 +76,24 @@ def logsumexp(z: Any) -> Array:
     1000.693
     """
     z = _floats(z)
-    top = z.max(axis=-1, keepdims=True)
-    return (top + log_total(np.exp(difference(z, top))))[..., 0][()]
+    top = row_maxima(z)
+    shifted = np.subtract(z, top, out=np.zeros_like(z), where=z != top)  # equal infinities tie
+    return (top + log_total(np.exp(shifted)))[..., 0][()]
 
 
 def log_total(e: Array) -> Array:
     """log Σ e, for rows whose largest entry is 1. If that is most of the sum, it is kept apart."""
     total = row_sums(e)
     return mend(np.log(total), total[..., 0] < 1.5, lambda e: np.log1p(row_sums(e * (e < 1))), e)
+
+
+def exp_gap(a: Array, b: Array, log_ratio: Array) -> Array:
+    """a - b, from log(a / b), which still tells them apart where they round to the same number.
+
+    >>> exp_gap(np.ones(1), np.ones(1), np.array([-1e-30])).tolist()
+    [-1e-30]
+    """
+    return copysign(np.maximum(a, b) * np.abs(np.expm1(-np.abs(log_ratio))), log_ratio)
 
 
 def sum_of_others(a: Array) -> Array:
@@ -97,41 +110,45 @@ def sum_of_others(a: Array) -> Array:
     return (row_sums(small) - small) + (row_sums(large) - large)
 
 
+def or_limit(result: Array, limit: float) -> Array:
+    """`result`, with `limit` in place of the NaN that a step such as ∞ - ∞ left in it."""
+    return np.where(np.isnan(result), limit, result) if INVALID in EVENTS.get() else result
+
+
 def times(a: Any, b: Any) -> Array:
     """a · b, where 0 · ∞ is 0: a term with no weight counts for nothing, as in 0 · log 0."""
     product = a * b
-    return np.where(np.isnan(product), 0, product) if has_nan(product) else product
+    return np.where((a == 0) | (b == 0), 0.0, product) if INVALID in EVENTS.get() else product
 
 
 def ratio(a: Any, b: Array) -> Array:
     """a / b for b ≥ 0, where 0 / 0 is 0."""
-    if least(b) > 0:
-        return a / b
-    return np.where(a == 0, 0, a / np.abs(b))  # abs, because b may be -0.0
+    quotient = a / b
+    if EVENTS.get():
+        return np.where(a == 0, 0.0, a / np.abs(b))  # abs, because b may be -0.0
+    return quotient
 
 
 def difference(a: Array, b: Array) -> Array:
     """a - b, where equal infinities tie."""
-    if is_finite(b):
-        return a - b
-    return np.subtract(a, b, out=np.zeros_like(a), where=a != b)
-
-
-def positive_part(a: Array) -> Array:
-    """max(a, 0). Against a constant, `np.maximum` is slower than `clip` unless a is short."""
-    return np.maximum(a, 0.0) if a.size < 2048 else a.clip(0.0, np.inf)
+    gap = a - b
+    return np.where(a == b, 0.0, gap) if INVALID in EVENTS.get() else gap
 
 
 def mend(result: Array, where: Array, exact: Callable[..., Array], *inputs: Array) -> Array:
     """`result`, with `exact(*inputs)` put in at the few places where it has lost digits."""
-    if greatest(where):
-        result[where] = exact(*[chosen(a, where) for a in inputs])
+    if anywhere(where):
+        if where.ndim == 1:
+            (places,) = where.nonzero()  # Numbered places are much quicker than a mask.
+            result[places] = exact(*[rows_at(a, places) for a in inputs])
+        else:
+            result[where] = exact(*[a[where] for a in inputs])
     return result
 
 
 def polar(v: Array) -> tuple[Array, Array]:
     """Each vector's length, as a column, and its direction. A zero vector's direction is zero."""
-    unit = np.abs(v).max(axis=-1, keepdims=True)  # so that no square can overflow
+    unit = row_maxima(np.abs(v))  # so that no square can overflow
     scaled = ratio(v, unit)
     length = np.sqrt(row_sums(scaled * scaled))
     return unit * length, ratio(scaled, length)
@@ -147,10 +164,10 @@ def exp_remainder(x: Array) -> Array:
     """eˣ - 1 - x, from its Taylor series near 0, where the subtraction would cancel."""
 
     def series(x: Array) -> Array:
-        total = np.ones_like(x)
-        for n in range(11, 2, -1):
-            total = 1 + total * x / n
-        return total * x * x / 2
+        total: Any = 0.0
+        for n in range(10, 1, -1):
+            total = (total + 1 / factorial(n)) * x
+        return total * x
 
     return mend(np.expm1(x) - x, np.abs(x) < 0.1, series, x)
 

@@ -4,7 +4,6 @@ A sum over classes needs only the classes on which the target puts weight. For l
 column, so a loss written with these methods serves both forms and never builds a one-hot array.
 """
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -35,7 +34,7 @@ class Labels:
 
     def pick(self, a: Array) -> Array:
         """The entries at the target's classes."""
-        return a.ravel(self._order)[self._at]
+        return a.ravel(self._order).take(self._at)
 
     def put(self, a: Array, entries: Any) -> Array:
         """`a` with new entries at the target's classes. It may be changed in place."""
@@ -50,13 +49,13 @@ class Labels:
     def split(self, a: Array) -> tuple[Array, Array]:
         """Each row's entry at the leading class, which is the label, and the sum of the others."""
         entries = a.ravel(self._order)
-        own, entries[self._at] = entries[self._at], 0.0
+        own, entries[self._at] = entries.take(self._at), 0.0
         others = row_sums(entries.reshape(a.shape, order=self._order))
         entries[self._at] = own
         return own, others
 
     def subtract_from(self, p: Array, rest: Array) -> Array:
-        """p - y, given `rest`, which is 1 - p at the leading class. It may change p in place."""
+        """p - y, given 1 - p at the class that `split` kept apart. It may change p in place."""
         return self.put(p, 0.0 - rest)
 
 
@@ -65,11 +64,6 @@ class Distributions:
 
     def __init__(self, probabilities: Array, f: Array) -> None:
         self.mass, self.total, self._f = probabilities, row_sums(probabilities), f
-
-    @cached_property
-    def _leader(self) -> Labels:
-        """The class predicted most strongly: the only one whose probability can round to 1."""
-        return Labels(row_leaders(self._f), self._f)
 
     def pick(self, a: Array) -> Array:
         return a
@@ -81,10 +75,12 @@ class Distributions:
         return row_sums(times(self.mass, picked))[:, 0]
 
     def split(self, a: Array) -> tuple[Array, Array]:
+        # The class predicted most strongly leads: only its probability can round to 1.
+        self._leader = Labels(row_leaders(self._f), self._f)
         return self._leader.split(a)
 
     def subtract_from(self, p: Array, rest: Array) -> Array:
-        own, others = self.split(np.copy(self.mass))
+        own, others = self._leader.split(self.mass.copy("K"))
         leading = others * self._leader.pick(p) - own * rest
         return self._leader.put(self.total * p - self.mass, leading)
 

@@ -1,12 +1,26 @@
-"""The quick paths for long arrays give what the plain NumPy calls give."""
+"""The quick paths for short and long arrays give what the plain NumPy calls give."""
 
 import math
+from itertools import product
 
 import numpy as np
 import pytest
 
 import lossbook as lb
-from lossbook.core.arrays import SHORT, chosen, double_sum, row_leaders
+from lossbook.core import quick
+from lossbook.core.arrays import (
+    FEW,
+    SHORT,
+    TINY,
+    anywhere,
+    double_sum,
+    everywhere,
+    row_leaders,
+    row_sums,
+    rows_at,
+)
+from lossbook.core.pairwise import AllPairsLoss
+from lossbook.samples import sample, varied
 
 
 @pytest.mark.parametrize("order", "CF")
@@ -14,15 +28,63 @@ def test_leaders_and_chosen_rows_in_either_layout(order):
     scores = np.random.default_rng(0).choice([-np.inf, -1, 0, 2, np.inf], (1000, 4))
     scores, rows = np.asarray(scores, order=order), np.arange(1000)
     assert np.array_equal(scores[rows, row_leaders(scores)], scores.max(axis=1))
-    assert np.array_equal(chosen(scores, rows % 3 == 0), scores[rows % 3 == 0])
+    assert np.array_equal(rows_at(scores, rows[::3]), scores[::3])
 
 
 @pytest.mark.parametrize("dtype", [bool, "u1", "i8", "f2", "f4", ">f8", np.longdouble])
-def test_a_long_sum_is_accumulated_in_float64(dtype):
-    numbers = np.random.default_rng(0).uniform(0, 200, (SHORT, 2)).astype(dtype)
+@pytest.mark.parametrize("shape", [TINY, TINY + 1, (5, 3), (SHORT, 2)])
+def test_a_sum_is_accumulated_in_float64(dtype, shape):
+    numbers = np.random.default_rng(0).uniform(0, 200, shape).astype(dtype)
     assert double_sum(numbers) == pytest.approx(math.fsum(numbers.flat), rel=1e-14)
 
 
 @pytest.mark.skipif(np.finfo(np.longdouble).max <= np.finfo(float).max, reason="no wider type")
-def test_a_long_sum_may_overflow_on_the_way_to_its_mean():
-    assert lb.AbsoluteError()(0, np.full(SHORT, 1e308)) == pytest.approx(1e308, rel=1e-14)
+@pytest.mark.parametrize("size", [TINY, TINY + 1, SHORT])
+def test_a_sum_may_overflow_on_the_way_to_its_mean(size):
+    assert lb.AbsoluteError()(0, np.full(size, 1e308)) == pytest.approx(1e308, rel=1e-14)
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8", np.longdouble])
+@pytest.mark.parametrize("shape", [(3,), (5, 3), (2, FEW), (2, FEW + 1), (TINY, 2), (2, 3, 4)])
+def test_row_sums(dtype, shape):
+    whole = np.random.default_rng(0).integers(9, size=shape).astype(dtype)
+    for rows in whole, np.asfortranarray(whole):
+        np.testing.assert_array_equal(row_sums(rows), whole.sum(-1, keepdims=True), strict=True)
+
+
+def test_anywhere_and_everywhere():
+    for entries in product([False, True], repeat=4):
+        square = np.reshape(entries, (2, 2))
+        for condition in square, square.T, square[:, 0], square[0, 0]:
+            assert anywhere(condition) == condition.any()
+            assert everywhere(condition) == condition.all()
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", np.longdouble])
+@pytest.mark.parametrize("rows", [9, quick.LONG])
+@pytest.mark.parametrize("order", "CF")
+def test_quick_functions_match_their_namesakes(dtype, rows, order):
+    rng, sizes = np.random.default_rng(0), [0, np.finfo(dtype).smallest_subnormal, 0.3, 2, np.inf]
+    size, other = rng.choice(np.array(sizes, dtype), (2, rows, 3))
+    a = np.asarray(other * rng.choice(np.array([-1, 1], dtype), (rows, 3)), order=order)
+    for ours, theirs in [
+        (quick.sign(a), np.sign(a)),
+        (quick.copysign(size, a), np.copysign(size, a)),
+        (quick.zeros_like(a), np.zeros_like(a)),
+    ]:
+        np.testing.assert_array_equal(ours, theirs, strict=True)
+        np.testing.assert_array_equal(np.signbit(ours), np.signbit(theirs))
+    np.testing.assert_array_equal(quick.positive_part(a), np.maximum(a, 0), strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("kind", [k for k in lb.LOSSES if not issubclass(k, AllPairsLoss)])
+def test_a_case_gives_the_same_in_a_long_batch_as_in_a_short_one(kind, everything, dtype):
+    loss = varied(kind())
+    inputs = sample(loss, 32, soft=dtype == "f8")
+    short = {name: a.astype(dtype) if a.dtype.kind == "f" else a for name, a in inputs.items()}
+    long = {name: a.repeat(SHORT // 32, axis=0) for name, a in short.items()}
+    results = (everything(loss, batch, reduction="none") for batch in (short, long))
+    for few, many in zip(*results, strict=True):
+        rounding = 100 * np.finfo(dtype).eps
+        np.testing.assert_allclose(many[:: SHORT // 32], few, rtol=rounding, atol=rounding / 10)

@@ -1,8 +1,10 @@
 """Large inputs: blocks, threads, forks, memory, and what importing the package loads."""
 
 import multiprocessing
+import os
 import subprocess
 import sys
+import textwrap
 import threading
 import tracemalloc
 import warnings
@@ -13,7 +15,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import lossbook as lb
-from lossbook.core import blocks
+from lossbook.core import blocks, threads
 from lossbook.core.pairwise import AllPairsLoss
 from lossbook.samples import sample
 
@@ -32,8 +34,8 @@ def test_blocks_change_only_rounding_and_threads_nothing(loss, everything, monke
     whole = everything(loss, inputs, **options)
     monkeypatch.setattr(blocks, "BLOCK", 128)
     runs = []
-    for threads in "1", "3":
-        monkeypatch.setenv("OMP_NUM_THREADS", threads)
+    for count in "1", "3":
+        monkeypatch.setenv("OMP_NUM_THREADS", count)
         runs.append(everything(loss, inputs, **options))
     for expected, alone, shared in zip(whole, *runs, strict=True):
         assert_allclose(alone, expected, rtol=1e-12, atol=1e-14)
@@ -50,15 +52,39 @@ def test_blocks_cover_every_case_once(small_blocks, cases, width):
     assert (visits == 1).all()
 
 
-def test_threads_share_the_work_and_then_end(small_blocks):
+def test_blocks_divide_evenly_between_two_threads(small_blocks):
+    for cases in range(1000, 1100):
+        sizes = [np.empty(cases)[index].size for index in blocks.partition((cases,), 1)]
+        assert len(sizes) % 2 == 0 and max(sizes) - min(sizes) < len(sizes)
+
+
+def test_threads_share_the_work_and_do_not_pile_up(small_blocks):
     before, meeting = threading.active_count(), threading.Barrier(3, timeout=30)
 
-    def work(index):
+    def work(block):
         meeting.wait()
-        return index[0]
+        return block
 
-    assert blocks.run(work, [(k,) for k in range(6)]) == list(range(6))
-    assert threading.active_count() == before
+    for _ in range(10):
+        assert threads.share(work, range(6)) == list(range(6))
+    assert threading.active_count() < before + threads.MOST_THREADS
+
+
+def test_a_call_does_not_wait_for_threads_that_are_busy_elsewhere(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", str(threads.MOST_THREADS))
+    all_busy, release = threading.Barrier(threads.MOST_THREADS + 1, timeout=30), threading.Event()
+
+    def hold(block):
+        if not release.is_set():
+            all_busy.wait()
+        return release.wait(30)
+
+    with ThreadPoolExecutor(1) as caller:
+        held = caller.submit(threads.share, hold, range(20))
+        all_busy.wait()
+        assert threads.share(float, range(20)) == list(range(20))
+        release.set()
+    assert all(held.result())
 
 
 @pytest.mark.parametrize("where", [0, 99, 199])
@@ -96,6 +122,34 @@ def test_a_forked_process_still_works(small_blocks):
         child.start()
     child.join(60)
     assert child.exitcode == 0
+
+
+def printed_by(code):
+    """What a new process prints, where `call()` is a loss of 0.5 that uses two threads."""
+    setup = (
+        "import atexit, os, threading, numpy as np, lossbook as lb\n"
+        "os.environ['OMP_NUM_THREADS'] = '2'\n"
+        "def call(): return lb.Huber()(0, np.ones(10**6))\n"
+    )
+    command = [sys.executable, "-c", setup + textwrap.dedent(code)]
+    return subprocess.run(command, capture_output=True, text=True, check=True, timeout=60).stdout
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="no fork here")
+def test_threads_end_before_a_fork_and_start_again_on_both_sides():
+    code = """
+        call()
+        child = os.fork()
+        if child:
+            os.waitpid(child, 0)
+        print(threading.active_count(), call(), threading.active_count() > 1)
+    """
+    assert printed_by(code) == "1 0.5 True\n" * 2
+
+
+@pytest.mark.parametrize("before", ["pass", "call()"])
+def test_a_loss_can_be_called_while_python_exits(before):
+    assert printed_by(f"{before}; atexit.register(lambda: print(call()))") == "0.5\n"
 
 
 def extra_bytes(call):

@@ -143,11 +143,21 @@ def test_known_limits(loss, y, f, value, gradient, hessian, any_platform):
     assert_allclose(loss.hessian(y, f), hessian, rtol=1e-12)
 
 
-def test_a_row_with_every_class_masked_has_no_limit():
-    for method in "__call__", "gradient", "hessian":
-        for reduction in "mean", "none":
-            with pytest.raises(ValueError, match="every class.*sample_weight"):
-                getattr(lb.SoftmaxCrossEntropy(), method)([0], [[-inf, -inf]], reduction=reduction)
+@pytest.mark.parametrize(
+    ("loss", "y"),
+    [
+        *product(map(lb.SoftmaxCrossEntropy, (0, 0.1, 1)), (0, [0.5, 0.5], [1, 0])),
+        (lb.GeneralizedCrossEntropy(), 0),
+        (lb.Distillation(), [0, 0]),
+        (lb.Distillation(), [0, -inf]),
+    ],
+)
+def test_a_row_with_every_class_masked_has_no_limit(loss, y):
+    for method, reduction in product((loss, loss.gradient, loss.hessian), ("mean", "none")):
+        with pytest.raises(ValueError, match="every class.*sample_weight"):
+            method([y], [[-inf, -inf]], reduction=reduction)
+        masked = method([y, y], [[-inf, -inf], [0, 1]], sample_weight=[0, 1], reduction="none")
+        assert not masked[0].any()
 
 
 def test_single_precision_overflows_only_if_the_result_does():

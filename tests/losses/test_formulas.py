@@ -162,6 +162,14 @@ def test_a_slope_keeps_its_digits_where_it_crosses_zero_at_the_origin(kind, y, d
     np.testing.assert_allclose(got, want, rtol=TOLERANCE[dtype])
 
 
+@pytest.mark.parametrize("dtype", TOLERANCE)
+@pytest.mark.parametrize(
+    "loss", [lb.SoftmaxCrossEntropy(share) for share in (0, 1e-9, 0.9, 0.999, 1)], ids=repr
+)
+def test_any_amount_of_smoothing_keeps_the_digits(loss, dtype):
+    assert list(faults(loss, dtype)) == []
+
+
 def test_formulas_hold_only_real_symbols_and_derivatives_no_impulses(loss):
     names = {s.name for group in loss.symbols.values() for s in group} | set(loss.parameters)
     assert loss.formula.free_symbols == {sp.Symbol(name, real=True) for name in names}
