@@ -4,13 +4,12 @@ The cuts depend on the input's shape alone, so results are the same at any numbe
 """
 
 from math import ceil, prod
-from typing import Any
 
 import numpy as np
 
 BLOCK = 2**20  # the most bytes of each input in a block
 
-Index = tuple[Any, ...]
+Index = tuple[slice, ...]
 
 # The C library of most Linux systems returns freed memory to the kernel, and pays to get it back,
 # unless it has seen a larger allocation freed. This one is never touched, so it costs nothing.
@@ -25,12 +24,10 @@ def partition(cases: tuple[int, ...], width: int) -> list[Index]:
     >>> partition((8,), BLOCK // 6)
     [(slice(0, 4, None),), (slice(4, 8, None),)]
     """
-    if not cases:
-        return [(...,)]
     row = prod(cases[1:]) * width
     if row > BLOCK and len(cases) > 1:
         within = partition(cases[1:], width)
-        return [(i, *index) for i in range(cases[0]) for index in within]
+        return [(slice(i, i + 1), *index) for i in range(cases[0]) for index in within]
     fewest = ceil(cases[0] / max(1, BLOCK // row))
     step = ceil(cases[0] / (fewest + fewest % 2)) if fewest > 1 else cases[0]
     return [(slice(start, start + step),) for start in range(0, cases[0], step)]

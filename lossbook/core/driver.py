@@ -1,6 +1,6 @@
 """Run a loss's kernel over a batch: precision, blocks, weights and the reduction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import inf, prod
 from typing import Any
 
@@ -48,8 +48,8 @@ def evaluate(
     if each:
         results.append(np.empty(cases, result_type))
 
-    if len(cases) == 1 and trained[0].size * dtype.itemsize <= blocks.BLOCK:
-        total = WATCHFUL.copy().run(_fill, job, inputs, weights, results)
+    if not cases or trained[0].size * dtype.itemsize <= blocks.BLOCK:
+        total = WATCHFUL.copy().run(_fill, job, inputs, weights, results, len(cases))
     else:
         total = _fill_by_blocks(job, inputs, weights, results, cases)
     if total != total:
@@ -84,19 +84,19 @@ def _fill_by_blocks(
     job: Any, inputs: Blocks, weights: Any, results: list[Array], cases: tuple[int, ...]
 ) -> float:
     def fill(index: blocks.Index) -> float:
-        def cut(array: Array) -> Array:
-            block = array[index]
-            return block if len(cases) == 1 else block.reshape(-1, *array.shape[len(cases) :])
+        given = tuple([array[index] for array in inputs])
+        weight = None if weights is None else weights[index]
+        return WATCHFUL.copy().run(_fill, job, given, weight, [a[index] for a in results], axes)
 
-        weight = None if weights is None else cut(weights)
-        return WATCHFUL.copy().run(_fill, job, (*map(cut, inputs),), weight, [*map(cut, results)])
-
-    width = max(array.size for array in inputs) // prod(cases) * job[-1].itemsize
+    axes, width = len(cases), max(array.size for array in inputs) // prod(cases) * job[-1].itemsize
     return sum(threads.share(fill, blocks.partition(cases, width)))
 
 
-def _fill(job: Any, inputs: Blocks, weights: Any, results: list[Array]) -> float:
+def _fill(job: Any, inputs: Blocks, weights: Any, results: list[Array], axes: int = 1) -> float:
     """Fill in one block of each result, and return the block's part of the reduced loss."""
+    if axes != 1:  # A kernel takes all its cases along one axis.
+        inputs, results = tuple(_in_one_axis(inputs, axes)), _in_one_axis(results, axes)
+        weights = None if weights is None else weights.ravel()
     kernel, with_value, order, divisor, dtype = job
     losses, terms = kernel(with_value, order, dtype, inputs)
     share = np.array(1 / divisor, dtype) if weights is None else shares(weights, divisor, dtype)
@@ -117,6 +117,10 @@ def _fill(job: Any, inputs: Blocks, weights: Any, results: list[Array]) -> float
         if any(map(has_nan, results)):
             raise ValueError(NO_LIMIT)
     return total
+
+
+def _in_one_axis(arrays: Sequence[Array], axes: int) -> list[Array]:
+    return [array.reshape((-1,) + array.shape[axes:]) for array in arrays]
 
 
 def _scale(terms: Array, share: Any, weights: Any, out: Any) -> Array:

@@ -7,6 +7,7 @@ NumPy keeps its settings in a context variable. Running in a copy of a context t
 takes a tenth of the time of `np.errstate`, which matters when there are few cases.
 """
 
+import sys
 from contextvars import Context, ContextVar
 
 import numpy as np
@@ -23,7 +24,8 @@ def note(kind: str, flags: int = 0) -> None:
 
 
 WATCHFUL = Context()
-WATCHFUL.run(EVENTS.set, frozenset())
+# WebAssembly has no flags, so there any step may have made a NaN.
+WATCHFUL.run(EVENTS.set, frozenset({INVALID} if sys.platform == "emscripten" else ()))
 WATCHFUL.run(np.seterrcall, note)
 WATCHFUL.run(np.seterr, all="call", under="ignore")
 

@@ -106,7 +106,7 @@ def signs(labels: Array, dtype: Any, negatives: set[float]) -> Array:
     low = least(floats)
     if low != 1:
         negatives.add(low)
-    known = np.abs(floats) == 1.0 if low == -1 else floats == floats.astype(bool)
+    known = np.abs(floats) == 1.0 if low == -1 else (floats == 0.0) | (floats == 1.0)
     if not everywhere(known) or len(negatives) > 1:
         strays = labels[np.isnan(floats) if low != low else ~known]
         found = strays[0] if strays.size else "both -1 and 0"

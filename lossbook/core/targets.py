@@ -82,7 +82,9 @@ class Distributions:
     def subtract_from(self, p: Array, rest: Array) -> Array:
         own, others = self._leader.split(self.mass.copy("K"))
         leading = others * self._leader.pick(p) - own * rest
-        return self._leader.put(self.total * p - self.mass, leading)
+        p *= self.total
+        p -= self.mass
+        return self._leader.put(p, leading)
 
 
 Target = Labels | Distributions

@@ -42,7 +42,7 @@ def test_blocks_change_only_rounding_and_threads_nothing(loss, everything, monke
         assert_array_equal(alone, shared)
 
 
-@pytest.mark.parametrize("cases", [(), (5,), (100,), (3, 40), (40, 3), (2, 3, 50)])
+@pytest.mark.parametrize("cases", [(1,), (5,), (100,), (3, 40), (40, 3), (2, 3, 50)])
 @pytest.mark.parametrize("width", [8, 24, 800])
 def test_blocks_cover_every_case_once(small_blocks, cases, width):
     visits = np.zeros(cases)

@@ -1,5 +1,7 @@
 """Infinite, huge and tiny input: the limit, never NaN and never a warning."""
 
+import runpy
+from contextvars import Context
 from dataclasses import replace
 from itertools import product
 from math import exp, inf, log, pi
@@ -9,7 +11,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import lossbook as lb
-from lossbook.core import driver
+from lossbook.core import driver, events
 from lossbook.core.domains import SCORE
 from lossbook.samples import sample
 
@@ -29,6 +31,17 @@ def scored(loss):
 def any_platform(request, monkeypatch):
     if request.param == "without":
         monkeypatch.setattr(driver, "EXTENDED", driver.DOUBLE)
+
+
+@pytest.fixture
+def no_flags(monkeypatch):
+    """As in WebAssembly, where NumPy reports no floating-point event."""
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", "emscripten")
+        context = runpy.run_path(events.__file__)
+    monkeypatch.setattr(driver, "WATCHFUL", Context())
+    driver.WATCHFUL.run(np.seterr, all="ignore")
+    driver.WATCHFUL.run(events.EVENTS.set, context["WATCHFUL"][context["EVENTS"]])
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -141,6 +154,11 @@ def test_known_limits(loss, y, f, value, gradient, hessian, any_platform):
     assert_allclose(loss(y, f), value, rtol=1e-12)
     assert_allclose(loss.gradient(y, f), gradient, rtol=1e-12)
     assert_allclose(loss.hessian(y, f), hessian, rtol=1e-12)
+
+
+@pytest.mark.parametrize("row", LIMITS)
+def test_the_limits_need_no_flags(row, no_flags):
+    test_known_limits(*row, any_platform=None)
 
 
 @pytest.mark.parametrize(
