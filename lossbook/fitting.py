@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import block_diag
 from scipy.optimize import BFGS, Bounds, minimize
 
 from lossbook.core.arrays import Array
@@ -22,10 +23,10 @@ def fit(
 ) -> Fit:
     """Minimise an objective. A convex one gives its lowest point, any other a local minimum.
 
-    There is no rate to choose, and a linear model's inputs may be in any units. An L1 penalty on
+    There is no rate to choose, and a linear model's inputs may be in any units. With up to 2,000
+    weights they may also all but repeat each other, as the powers of a year do. An L1 penalty on
     a smooth loss gives exact zeros. The status is "stopped" if `steps` ran out, or if a model of
-    over 2,000 weights stalled at a kink. Inputs that all but repeat each other, such as the first
-    four powers of a year, can leave a loss with kinks short of its minimum.
+    over 2,000 weights stalled at a kink.
 
     >>> import lossbook as lb
     >>> line = lb.Objective(lb.Linear(), lb.AbsoluteError(), [0, 1, 2, 3, 4], [1, 3, 50, 7, 9])
@@ -35,7 +36,7 @@ def fit(
     w = objective.start(seed) if start is None else np.array(start, dtype=float)
     model = objective.model
     if not isinstance(model, Linear):
-        return _minimise(objective, w, np.ones(len(w)), steps, seed)
+        return _minimise(objective, w, np.ones(len(w)), None, steps, seed)
     # Inputs far from 0, or of very different sizes, make a valley too narrow to follow. Centring
     # them changes only the biases, and each weight is then measured in a unit of its own.
     X = objective.X[objective.counted_cases()]
@@ -45,25 +46,48 @@ def fit(
     spread = np.sqrt(X.var(axis=0) + decay)
     spread[spread <= 1e-12 * abs(centre)] = 1  # Do not magnify the rounding in a constant input.
     unit = np.repeat(np.r_[1 / spread, 1], model.outputs)
+    mixtures = None
+    # Enough weight decay curves the floor of every valley.
+    if len(w) <= MOST_WEIGHTS_AT_A_KINK and decay < 1e-4 * spread.max() ** 2:
+        table = np.r_[(X - centre) / np.sqrt(len(X)), np.sqrt(decay) * np.eye(len(centre))]
+        rounding = np.spacing(np.abs(X).max(axis=0))
+        stretched = _stretch_valleys(table[table.any(axis=1)] / spread, rounding / spread)
+        mixtures = np.kron(block_diag(stretched, 1), np.eye(model.outputs))
 
     def moved(w: Array, origin: Array) -> Array:
         weights, biases = model.unpack(w, len(origin))
         return flatten(weights, biases + origin @ weights)
 
-    run = _minimise(replace(objective, X=objective.X - centre), moved(w, centre), unit, steps, seed)
+    centred = replace(objective, X=objective.X - centre)
+    run = _minimise(centred, moved(w, centre), unit, mixtures, steps, seed)
     return replace(run, objective=objective, weights=moved(run.weights, -centre))
 
 
-def _minimise(objective: Objective, w: Array, unit: Array, steps: int, seed: int) -> Fit:
-    """Descend smoothly, and carry on along a kink if that is where the descent stalled."""
+def _stretch_valleys(table: Array, rounding: Array) -> Array:
+    """Mixtures of the weights, as columns, that each move the predictions equally far.
+
+    Inputs that all but repeat each other make a valley so gentle that it passes for flat ground.
+    Where they differ only by their `rounding`, it is flat, and is not stretched.
+    """
+    _, sizes, directions = np.linalg.svd(table, full_matrices=False)
+    real = sizes > 4 * np.abs(directions) @ rounding + 1e-14 * sizes.max(initial=0)
+    return np.eye(len(rounding)) + directions[real].T * (1 / sizes[real] - 1) @ directions[real]
+
+
+def _minimise(
+    objective: Objective, w: Array, unit: Array, mixtures: Array | None, steps: int, seed: int
+) -> Fit:
+    """Descend smoothly, and carry on if that may have stalled at a kink or in a gentle valley."""
     with np.errstate(over="ignore", invalid="ignore"):
         values = [objective(w)]
         if not np.isfinite(values[0]):
             return Fit(objective, w, "diverged", np.array(values))
         w, flat = _smooth_descent(objective, w, unit, steps, values.append)
+        flat = flat and (mixtures is None or np.abs(mixtures).max() < 1e3)
         status: Status = "converged" if flat else "stopped"
         if not flat and len(values) <= steps and len(w) <= MOST_WEIGHTS_AT_A_KINK:
-            finished, status = _kinked_descent(objective, w, unit, steps + 1 - len(values), seed)
+            axes = np.diag(unit) if mixtures is None else unit[:, None] * mixtures
+            finished, status = _kinked_descent(objective, w, axes, steps + 1 - len(values), seed)
             if objective(finished) < values[-1] - 1e-14 * abs(values[-1]):
                 w = finished
                 values.append(objective(w))
@@ -116,9 +140,9 @@ def _smooth_descent(
 
 
 def _kinked_descent(
-    objective: Objective, w: Array, unit: Array, steps: int, seed: int
+    objective: Objective, w: Array, axes: Array, steps: int, seed: int
 ) -> tuple[Array, Status]:
-    """BFGS with a line search that can step across a kink.
+    """BFGS, along the columns of `axes`, with a line search that can step across a kink.
 
     SciPy's line searches look for a point where the slope is small. Across a kink the slope jumps,
     there is no such point, and they give up short of the minimum.
@@ -128,7 +152,8 @@ def _kinked_descent(
     inverse_hessian.initialize(len(w), "inv_hess")
     value, gradient = objective.value_and_gradient(w)
     for _ in range(steps):
-        direction = -unit * inverse_hessian.dot(unit * gradient)
+        step = -inverse_hessian.dot(gradient @ axes)
+        direction = axes @ step
         slope = gradient @ direction
         too_short, too_long, length = 0.0, np.inf, 1.0
         for _ in range(100):
@@ -142,6 +167,6 @@ def _kinked_descent(
             length = 2 * length if too_long == np.inf else (too_short + too_long) / 2
         else:
             return w, "diverged" if too_long == np.inf else "converged"
-        inverse_hessian.update(length * direction / unit, unit * (new_gradient - gradient))
+        inverse_hessian.update(length * step, (new_gradient - gradient) @ axes)
         w, value, gradient = w + length * direction, new_value, new_gradient
     return w, "stopped"

@@ -108,12 +108,32 @@ def test_the_units_and_origins_of_the_inputs_do_not_matter(loss):
     assert_allclose(second.predict(awkward), first.predict(plain), atol=1e-5)
 
 
-def test_a_cubic_in_the_year():
+@pytest.mark.parametrize("degree", [3, 4, 5])
+@pytest.mark.parametrize("penalty", [None, lb.WeightDecay(1e-30), lb.L1Penalty(1e-18)], ids=repr)
+@pytest.mark.parametrize(
+    ("loss", "estimator"),
+    [
+        (lb.SquaredError(), linear_model.LinearRegression()),
+        (lb.Pinball(0.8), linear_model.QuantileRegressor(quantile=0.8, alpha=0)),
+    ],
+    ids=["smooth", "kinked"],
+)
+def test_a_polynomial_in_the_year(degree, penalty, loss, estimator):
     year = np.arange(1950.0, 2021)
-    y = np.sin(year / 9)
-    X = np.c_[year, year**2, year**3]
-    run = lb.fit(lb.Objective(lb.Linear(), lb.SquaredError(), X, y))
-    assert_allclose(run.predict(X), np.polynomial.Polynomial.fit(year, y, 3)(year), atol=1e-4)
+    y = np.sin(year / 9) + 0.1 * np.random.default_rng(0).normal(size=len(year))
+    X, tame = (x[:, None] ** np.arange(1, degree + 1) for x in (year, (year - 1985) / 35))
+    run = lb.fit(lb.Objective(lb.Linear(), loss, X, y, penalty))
+    assert run.status == "converged"
+    assert_allclose(loss(y, run.predict(X)), loss(y, estimator.fit(tame, y).predict(tame)), 1e-4)
+
+
+@pytest.mark.parametrize("loss", [lb.SquaredError(), lb.AbsoluteError()], ids=repr)
+def test_inputs_that_differ_only_by_rounding_are_not_told_apart(loss):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=50)
+    y, repeated = x + rng.normal(size=50), np.c_[x, x / 3, 1e6 + x]
+    once, thrice = (lb.fit(lb.Objective(lb.Linear(), loss, X, y)) for X in (x, repeated))
+    assert_allclose(thrice.predict(repeated), once.predict(x), atol=1e-6)
 
 
 def test_a_normal_forecast_of_large_targets():
