@@ -40,7 +40,8 @@ class BinaryCrossEntropy(ElementwiseLoss):
         return ratio(1.0 - y, 1.0 - f) - ratio(y, f)  # ratio: 0 / 0 is 0
 
     def curvature(self, y: Array, f: Array) -> Array:
-        return ratio(ratio(1.0 - y, 1.0 - f), 1.0 - f) + ratio(ratio(y, f), f)
+        rest = 1.0 - f
+        return ratio(ratio(1.0 - y, rest), rest) + ratio(ratio(y, f), f)
 
 
 @dataclass(frozen=True)

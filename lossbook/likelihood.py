@@ -105,7 +105,7 @@ class GaussianNLL(ForecastLoss):
 
     def value(self, r: Array, s: Array, sharpness: Array, z: Array) -> Array:
         loss = 0.5 * z * z + s + log(2 * pi) / 2.0
-        return mend(loss, np.isinf(z), np.abs, z)  # z² grows faster than s can fall
+        return or_limit(loss, np.inf)  # z² grows faster than s can fall
 
     def slope(self, r: Array, s: Array, sharpness: Array, z: Array) -> tuple[Array, Array]:
         return times(z, sharpness), 1.0 - z * z

@@ -94,6 +94,8 @@ def cells(name, peers, tasks=TASKS, largest=np.inf):
         if size > largest:
             continue
         drawn = sample(loss, *shape, soft=peers[0].soft)
+        if name == "Poisson":  # Real counts are whole, and those of 1 take extra care.
+            drawn["y_true"] = drawn["y_true"].round()
         for dtype, task in product(DTYPES, [t for t in tasks if t == "both" or k % 2 == 0]):
             inputs = {
                 key: a.astype(dtype) if a.dtype.kind == "f" else a for key, a in drawn.items()

@@ -8,6 +8,7 @@ import numpy as np
 Array = np.ndarray[Any, np.dtype[Any]]
 
 SINGLE, DOUBLE, EXTENDED = np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.longdouble)
+BITS = {SINGLE: np.uint32, DOUBLE: np.uint64}  # the integers that can hold a float's bits
 SHORT = 2**14  # up to this size `argmin` is quicker than `min`, which takes longer to start
 FEW = 64  # NumPy is slow along an axis this short, unless it is the outer one in memory
 

@@ -28,6 +28,7 @@ WATCHFUL = Context()
 WATCHFUL.run(EVENTS.set, frozenset({INVALID} if sys.platform == "emscripten" else ()))
 WATCHFUL.run(np.seterrcall, note)
 WATCHFUL.run(np.seterr, all="call", under="ignore")
+WATCHFUL.run(np.setbufsize, 1024)  # The usual buffer slows work on rows of 500 to 4,000 numbers.
 
 # For the rare step in which even an underflow matters: any event raises FloatingPointError.
 STRICT = Context()

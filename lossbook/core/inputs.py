@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from lossbook.core.arrays import Array, everywhere, greatest, has_nan, least
+from lossbook.core.arrays import BITS, Array, everywhere, greatest, has_nan, least
 from lossbook.core.domains import REAL, SCORE, Domain
 
 # How far from 1 rounding may take a distribution's sum, by the bytes in each of its numbers.
@@ -78,12 +78,22 @@ def checked(name: str, array: Array, domain: Domain, dtype: Any, advice: str = "
     elif domain is REAL:
         valid = everywhere(np.isfinite(floats))
     elif domain.values is None:
-        valid = domain.spans(least(floats), greatest(floats))
+        valid = _in_interval(floats, domain)
     else:
         valid = everywhere(domain.holds(floats))
     if not valid:
         raise refusal(name, array[~domain.holds(floats)][0], domain, advice)
     return floats
+
+
+def _in_interval(floats: Array, domain: Domain) -> bool:
+    if domain.low == 0 and not domain.low_open and floats.flags.c_contiguous:
+        # Read as unsigned integers, positive floats keep their order, and negative ones and NaN
+        # come after them all. So one search usually does the work of two.
+        bits = BITS.get(floats.dtype)
+        if bits and (last := floats.item(floats.view(bits).argmax())) > 0:
+            return domain.spans(0.0, last)
+    return domain.spans(least(floats), greatest(floats))
 
 
 def check_sums(name: str, sums: Array, given_as: np.dtype, advice: str) -> None:

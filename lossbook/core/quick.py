@@ -6,10 +6,9 @@ do not, so on a long array each costs more than an exponential.
 
 import numpy as np
 
-from lossbook.core.arrays import DOUBLE, SINGLE, Array
+from lossbook.core.arrays import BITS, Array
 
 LONG = 2**12  # Below this size, one slow call is quicker than several fast ones.
-BITS = {SINGLE: np.uint32, DOUBLE: np.uint64}
 
 
 def zeros_like(a: Array) -> Array:

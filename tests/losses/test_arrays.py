@@ -1,6 +1,7 @@
 """The quick paths for short and long arrays give what the plain NumPy calls give."""
 
 import math
+from contextlib import nullcontext
 from itertools import product
 
 import numpy as np
@@ -19,6 +20,8 @@ from lossbook.core.arrays import (
     row_sums,
     rows_at,
 )
+from lossbook.core.domains import NON_NEGATIVE, OPEN_UNIT, POSITIVE, UNIT
+from lossbook.core.inputs import checked
 from lossbook.core.pairwise import AllPairsLoss
 from lossbook.samples import sample, varied
 
@@ -50,6 +53,17 @@ def test_row_sums(dtype, shape):
     whole = np.random.default_rng(0).integers(9, size=shape).astype(dtype)
     for rows in whole, np.asfortranarray(whole):
         np.testing.assert_array_equal(row_sums(rows), whole.sum(-1, keepdims=True), strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", np.longdouble])
+@pytest.mark.parametrize("domain", [UNIT, OPEN_UNIT, NON_NEGATIVE, POSITIVE], ids=str)
+def test_an_interval_refuses_just_what_lies_outside_it(dtype, domain):
+    limits = np.finfo(dtype)
+    sizes = np.array([0, 1e-45, 0.5, 1, 1 + max(limits.eps, 1e-15), np.inf, np.nan], dtype)
+    for pair in map(np.array, product(np.r_[sizes, -sizes], repeat=2)):
+        refused = pytest.raises(ValueError, match="y_true")
+        with nullcontext() if domain.holds(pair).all() else refused:
+            checked("y_true", pair, domain, pair.dtype)
 
 
 def test_anywhere_and_everywhere():
