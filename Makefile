@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
-BIOME := npx --yes @biomejs/biome@2.2.4
+BIOME := npx --yes @biomejs/biome@2.6.13
 
 # Sphinx would not read a page again just because it warned, and a second build would then pass.
 build = $(BIN)/jupyter-book build . --warningiserror --keep-going --builder $(1) \
@@ -48,14 +48,14 @@ pdf: $(READY)  ## Typeset the book with XeLaTeX
 
 lock:  ## Bring requirements.txt into line with pyproject.toml (needs uv)
 	uv pip compile pyproject.toml --extra book --extra course --extra dev --universal \
-		--python-version 3.11 --prerelease disallow --no-annotate --quiet \
+		--python-version 3.15 --prerelease disallow --no-annotate --quiet \
 		--custom-compile-command "make lock" --output-file requirements.txt
 
 clean:  ## Delete what was built
 	rm -rf _build dist
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one, as in: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 15) or sys.exit("Python 3.15 or newer is needed. Name one, as in: make PYTHON=python3.15")'
 	$(PYTHON) -m venv $(VENV)
 
 $(READY): requirements.txt pyproject.toml | $(BIN)/python

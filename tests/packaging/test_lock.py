@@ -36,12 +36,10 @@ def test_every_line_pins_one_final_release():
 
 
 @pytest.mark.parametrize("platform", ["linux", "darwin", "win32"])
-@pytest.mark.parametrize("python", ["3.11", "3.15"])
-def test_the_lock_meets_every_declared_range(python, platform):
-    where = {"python_version": python, "python_full_version": f"{python}.9"}
-    locked = pins(sys_platform=platform, **where)
+def test_the_lock_meets_every_declared_range(platform):
+    locked = pins(sys_platform=platform)
     for wanted in map(Requirement, DECLARED):
-        if applies(wanted, sys_platform=platform, **where):
+        if applies(wanted, sys_platform=platform):
             version = locked.get(canonicalize_name(wanted.name))
             assert version and version in wanted.specifier, f"{wanted}: run `make lock`"
 
