@@ -1,15 +1,13 @@
 """Chapter 3: losses for two classes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
+lazy import sympy as sp
 
 from lossbook.core.arrays import Array
 from lossbook.core.domains import UNIT
 from lossbook.core.elementwise import ElementwiseLoss, MarginLoss
-from lossbook.core.lazy import sp
 from lossbook.core.quick import copysign, positive_part, zeros_like
 from lossbook.core.stable import mend, ratio, times
 

@@ -1,7 +1,5 @@
 """Chapter 14: a tree grown from slopes and curvatures, as a booster grows one in each round."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""The `lossbook` command. Each command imports what it needs, so that `--help` is quick."""
+"""The `lossbook` command. Its imports are lazy, so that `--help` is quick."""
 
 import contextlib
 import os
@@ -9,6 +9,19 @@ from pathlib import Path
 import click
 
 from lossbook.site.copy import copy
+lazy from lossbook.coursework.assignments import load, shipped
+lazy from lossbook.coursework.course.assigning import (
+    hand_out,
+    write_nbgrader_source,
+    write_solution,
+)
+lazy from lossbook.coursework.course.batch import Batch
+lazy from lossbook.coursework.course.folder import Course
+lazy from lossbook.coursework.course.gradebook import Gradebook
+lazy from lossbook.coursework.course.roster import read_roster
+lazy from lossbook.coursework.course.uploads import open_files
+lazy from lossbook.coursework.errors import CourseError
+lazy from lossbook.coursework.sandbox.runner import Limits, Runner
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -23,8 +36,6 @@ def main() -> None:
 @contextlib.contextmanager
 def plain_errors() -> Iterator[None]:
     """Report what the user can put right as a message, without a traceback."""
-    from lossbook.coursework.errors import CourseError
-
     try:
         yield
     except (CourseError, OSError) as error:
@@ -35,8 +46,6 @@ def plain_errors() -> Iterator[None]:
 @plain_errors()
 def assignments() -> None:
     """List the assignments that come with the book."""
-    from lossbook.coursework.assignments import load, shipped
-
     for name in shipped():
         click.echo(f"{name:16}{load(name).title}")
 
@@ -59,11 +68,6 @@ def assign(assignment: str, roster: Path | None, out: Path, form: str) -> None:
     ASSIGNMENT is a name from `lossbook assignments`, or the path of your own .toml file. Run it
     again to add late enrolments: nobody else's handout changes.
     """
-    from lossbook.coursework.assignments import load
-    from lossbook.coursework.course.assigning import hand_out, write_nbgrader_source
-    from lossbook.coursework.course.folder import Course
-    from lossbook.coursework.course.roster import read_roster
-
     chosen = load(assignment)
     if form == "nbgrader":
         click.echo(f"Wrote {write_nbgrader_source(chosen, out)}. It holds the solutions.")
@@ -127,12 +131,6 @@ def grade(
     filling in marking.csv, or after an interruption. Marks are kept, and only new or changed
     notebooks are run.
     """
-    from lossbook.coursework.course.batch import Batch
-    from lossbook.coursework.course.folder import Course
-    from lossbook.coursework.course.gradebook import Gradebook
-    from lossbook.coursework.course.uploads import open_files
-    from lossbook.coursework.sandbox.runner import Limits, Runner
-
     if column and not gradebook:
         raise click.UsageError("--column names a column of the file given with --gradebook.")
     course = Course.open(course_folder)
@@ -159,9 +157,6 @@ def grade(
 @plain_errors()
 def solution(course_folder: Path, student_id: str) -> None:
     """Write the model answers to one student's handout."""
-    from lossbook.coursework.course.assigning import write_solution
-    from lossbook.coursework.course.folder import Course
-
     click.echo(f"Wrote {write_solution(Course.open(course_folder), student_id)}.")
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from sklearn.model_selection import GroupShuffleSplit
 
 from lossbook.core.elementwise import ElementwiseLoss
 from lossbook.datasets import Data
@@ -31,8 +32,6 @@ def split_by_inputs(data: Data, share: float, seed: int = 0) -> tuple[Data, Data
     >>> sorted(part.y.tolist() for part in split_by_inputs(data, share=0.5))
     [[0, 2], [1, 3]]
     """
-    from sklearn.model_selection import GroupShuffleSplit
-
     _, groups = np.unique(data.X, axis=0, return_inverse=True)
     splitter = GroupShuffleSplit(n_splits=1, test_size=share, random_state=seed)
     kept, held_out = next(splitter.split(data.X, groups=groups.ravel()))

@@ -1,16 +1,14 @@
 """Chapter 15: losses that shape an embedding. Vectors are finite, and lie along the last axis."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy import sympy as sp
 
 from lossbook.core.arrays import Array, row_sums
 from lossbook.core.calculus import Vector
 from lossbook.core.domains import BINARY, NON_NEGATIVE, POSITIVE
-from lossbook.core.lazy import sp
 from lossbook.core.loss import parameter
 from lossbook.core.named import Input, MultiInputLoss
 from lossbook.core.pairwise import AllPairsLoss

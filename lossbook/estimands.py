@@ -1,15 +1,13 @@
 """Chapter 7: losses that estimate something other than the mean."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
+lazy import sympy as sp
 
 from lossbook.core.arrays import Array
 from lossbook.core.domains import NON_NEGATIVE, OPEN_UNIT
 from lossbook.core.elementwise import ResidualLoss
-from lossbook.core.lazy import sp
 from lossbook.core.loss import parameter
 from lossbook.core.quick import sign, zeros_like
 

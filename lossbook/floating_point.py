@@ -1,14 +1,13 @@
 """Chapter 13: measuring what floating point has done to a formula."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy import mpmath
+lazy import sympy as sp
 
 from lossbook.core.arrays import Array
-from lossbook.core.lazy import sp
 
 # Enough for 1 + e⁻⁷⁴⁵, the sum of 1 and the least float64, to keep 70 digits of the small term.
 WORKING_DIGITS = 400
@@ -21,8 +20,6 @@ def exact(formula: sp.Expr, points: ArrayLike) -> Array:
     >>> exact(sp.log(1 + sp.exp(z)), [-50, 1000])
     array([1.92874985e-22, 1.00000000e+03])
     """
-    import mpmath
-
     (variable,) = formula.free_symbols
     function = sp.lambdify(variable, formula, "mpmath")
     with mpmath.workdps(WORKING_DIGITS):

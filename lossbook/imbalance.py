@@ -1,16 +1,14 @@
 """Chapter 12: losses for rare classes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
+lazy import sympy as sp
 
 from lossbook.core.arrays import Array
 from lossbook.core.calculus import Vector
 from lossbook.core.domains import NON_NEGATIVE, UNIT
 from lossbook.core.elementwise import MarginLoss
-from lossbook.core.lazy import sp
 from lossbook.core.loss import parameter
 from lossbook.core.named import Input, MultiInputLoss
 from lossbook.core.quick import positive_part

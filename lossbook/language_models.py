@@ -1,16 +1,14 @@
 """Chapter 16: losses that teach a model from a teacher, or from preferences."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy import sympy as sp
 
 from lossbook.core.arrays import Array, row_maxima, row_sums
 from lossbook.core.calculus import Vector
 from lossbook.core.domains import POSITIVE, SCORE
-from lossbook.core.lazy import sp
 from lossbook.core.loss import parameter
 from lossbook.core.named import Input, MultiInputLoss
 from lossbook.core.quick import positive_part

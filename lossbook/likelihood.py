@@ -1,18 +1,16 @@
 """Chapter 8: losses that are negative log-likelihoods."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from math import log, pi
 
 import numpy as np
+lazy import sympy as sp
 
 from lossbook.core.arrays import Array
 from lossbook.core.calculus import Vector
 from lossbook.core.domains import NON_NEGATIVE, POSITIVE
 from lossbook.core.elementwise import ElementwiseLoss
 from lossbook.core.forecast import ForecastLoss
-from lossbook.core.lazy import sp
 from lossbook.core.stable import mend, or_limit, ratio, times
 from lossbook.core.targets import Target
 from lossbook.multiclass import CrossEntropy

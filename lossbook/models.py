@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from lossbook.core.arrays import Array
 from lossbook.units import Activation, euclidean_distance, identity, linear_combination, tanh
 
-Shape = tuple[int, ...]
-Backward = Callable[[Array], Array]
+type Shape = tuple[int, ...]
+type Backward = Callable[[Array], Array]
 
 
 def as_table(X: ArrayLike) -> Array:

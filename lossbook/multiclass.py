@@ -5,16 +5,14 @@ In the NumPy, y is the target: `y.pick(a)` reads each row of `a` at the true cla
 `y.split` and `y.subtract_from` keep the leading class apart: see `lossbook.core.targets`.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
+lazy import sympy as sp
 
 from lossbook.core.arrays import Array, centred, row_maxima, row_means, row_sums
 from lossbook.core.calculus import Vector
 from lossbook.core.domains import NON_NEGATIVE, UNIT
-from lossbook.core.lazy import sp
 from lossbook.core.loss import parameter
 from lossbook.core.multiclass import MulticlassLoss
 from lossbook.core.quick import positive_part, zeros_like

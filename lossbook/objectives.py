@@ -1,17 +1,15 @@
 """Chapter 1: what training minimises."""
 
-from __future__ import annotations
-
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+lazy import sympy as sp
 
 from lossbook.core.arrays import Array
 from lossbook.core.domains import REAL, UNIT
 from lossbook.core.elementwise import SignedLoss
-from lossbook.core.lazy import sp
 from lossbook.core.loss import Loss, parameter
 from lossbook.core.multiclass import MulticlassLoss
 from lossbook.models import Model, as_table

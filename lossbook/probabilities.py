@@ -1,18 +1,16 @@
 """Chapter 11: proper scoring rules, which reward honest probabilities."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from math import pi, sqrt
 from typing import Any
 
 import numpy as np
+lazy import sympy as sp
 
 from lossbook.core.arrays import Array
 from lossbook.core.calculus import Vector
 from lossbook.core.domains import UNIT
 from lossbook.core.forecast import ForecastLoss
-from lossbook.core.lazy import sp
 from lossbook.core.multiclass import MulticlassLoss
 from lossbook.core.stable import erf, times
 from lossbook.core.targets import Target

@@ -1,15 +1,13 @@
 """Chapter 2: losses for regression, each a function of the residual r = f - y."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
+lazy import sympy as sp
 
 from lossbook.core.arrays import Array
 from lossbook.core.domains import POSITIVE
 from lossbook.core.elementwise import ResidualLoss
-from lossbook.core.lazy import sp
 from lossbook.core.loss import parameter
 from lossbook.core.quick import sign, zeros_like
 

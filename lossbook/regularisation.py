@@ -1,15 +1,12 @@
 """Chapter 6: penalties on the weights."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-
-from lossbook.core.lazy import sp
+lazy import sympy as sp
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,15 @@
 """Chapter 9: losses that limit the pull of outliers and of wrong labels."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy import sympy as sp
 
 from lossbook.core.arrays import Array
 from lossbook.core.calculus import Vector
 from lossbook.core.domains import POSITIVE, Domain
 from lossbook.core.elementwise import ResidualLoss
-from lossbook.core.lazy import sp
 from lossbook.core.loss import parameter
 from lossbook.core.multiclass import MulticlassLoss
 from lossbook.core.stable import log1p_square, times

@@ -1,14 +1,12 @@
 """Chapter 10: more convex stand-ins for the zero-one loss, in the margin m = y f."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
+lazy import sympy as sp
 
 from lossbook.core.arrays import Array
 from lossbook.core.elementwise import MarginLoss
-from lossbook.core.lazy import sp
 from lossbook.core.quick import positive_part
 
 

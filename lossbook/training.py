@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from lossbook.core.arrays import Array
 from lossbook.objectives import Objective
 
-Status = Literal["converged", "stopped", "diverged"]
-Estimate = Callable[[Array], tuple[float, Array]]
+type Status = Literal["converged", "stopped", "diverged"]
+type Estimate = Callable[[Array], tuple[float, Array]]
 
 # A run has diverged once its objective has risen by this multiple of its starting size.
 BLOW_UP = 1e9

@@ -1,15 +1,14 @@
 """The two halves of a unit: how it combines its inputs, and what it does with the result."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy import sympy as sp
+lazy from scipy.spatial.distance import cdist
 
 from lossbook.core import stable
 from lossbook.core.arrays import Array
-from lossbook.core.lazy import sp
 
 
 def linear_combination(X: ArrayLike, weights: ArrayLike, bias: ArrayLike = 0.0) -> Array:
@@ -27,8 +26,6 @@ def euclidean_distance(X: ArrayLike, centres: ArrayLike) -> Array:
     >>> euclidean_distance([[3.0, 4.0]], [0.0, 0.0])
     array([5.])
     """
-    from scipy.spatial.distance import cdist
-
     X, centres = np.asarray(X, dtype=float), np.asarray(centres, dtype=float)
     distances = cdist(np.atleast_2d(X), np.atleast_2d(centres.T))
     return distances.reshape(X.shape[:-1] + centres.shape[1:])

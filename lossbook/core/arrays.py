@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-Array = np.ndarray[Any, np.dtype[Any]]
+type Array = np.ndarray[Any, np.dtype[Any]]
 
 SINGLE, DOUBLE, EXTENDED = np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.longdouble)
 BITS = {SINGLE: np.uint32, DOUBLE: np.uint64}  # the integers that can hold a float's bits
@@ -81,7 +81,8 @@ def rows_at(a: Array, places: Array) -> Array:
 
 def double_sum(a: Array, divisor: float = 1.0) -> float:
     """The sum of all the entries over `divisor`, accumulated in float64 or their own wider type."""
-    total, dtype = inf, EXTENDED if a.dtype is EXTENDED else DOUBLE
+    total: Any = inf
+    dtype = EXTENDED if a.dtype is EXTENDED else DOUBLE
     if a.size <= TINY and a.ndim == 1:
         total = ONES[: a.size].dot(a)
     elif a.size >= SHORT:  # `einsum` adds several numbers at a time, but starts slowly.

@@ -9,7 +9,7 @@ import numpy as np
 
 BLOCK = 2**20  # the most bytes of each input in a block
 
-Index = tuple[slice, ...]
+type Index = tuple[slice, ...]
 
 # The C library of most Linux systems returns freed memory to the kernel, and pays to get it back,
 # unless it has seen a larger allocation freed. This one is never touched, so it costs nothing.

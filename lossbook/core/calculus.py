@@ -1,13 +1,10 @@
 """Symbols, and derivatives of formulas that have kinks."""
 
-from __future__ import annotations
-
 from numbers import Integral
-from typing import Any
 
-from lossbook.core.lazy import sp
+lazy import sympy as sp
 
-Vector = tuple[Any, ...]  # of SymPy expressions
+type Vector = tuple[sp.Expr, ...]
 
 
 def symbol(name: str) -> sp.Symbol:

@@ -1,11 +1,9 @@
 """The numbers that a target, a prediction or a parameter may be."""
 
-from __future__ import annotations
-
 from math import inf
 from typing import Any, NamedTuple
 
-from lossbook.core.lazy import sp
+lazy import sympy as sp
 
 
 class Domain(NamedTuple):

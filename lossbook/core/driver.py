@@ -17,15 +17,15 @@ NO_LIMIT = (
     "Check y_pred for infinite entries, or give those cases a sample_weight of 0."
 )
 
-Blocks = tuple[Array, ...]
+type Blocks = tuple[Array, ...]
 
 # kernel(with_value, order, dtype, blocks) checks one block of each input, with the cases along the
 # first axis. It returns their losses (or None), and their derivatives of that order (0 for none)
 # with respect to each trained input.
-Kernel = Callable[[bool, int, np.dtype, Blocks], tuple[Any, Blocks]]
+type Kernel = Callable[[bool, int, np.dtype, Blocks], tuple[Any, Blocks]]
 
 # The kernel, its inputs, those of them that are trained, and the shape of the loss per case.
-Batch = tuple[Kernel, tuple[Array, ...], tuple[Array, ...], tuple[int, ...]]
+type Batch = tuple[Kernel, tuple[Array, ...], tuple[Array, ...], tuple[int, ...]]
 
 
 def evaluate(

@@ -1,18 +1,16 @@
 """Losses for which each element of the prediction is one case."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 
 import numpy as np
+lazy import sympy as sp
 
 from lossbook.core.arrays import Array, everywhere
 from lossbook.core.calculus import symbol
 from lossbook.core.domains import REAL, SCORE, SIGNS
 from lossbook.core.driver import Batch, Blocks
 from lossbook.core.inputs import as_array, checked, mismatch, signs
-from lossbook.core.lazy import sp
 from lossbook.core.loss import Loss
 
 

@@ -1,15 +1,13 @@
 """Losses of a forecast that states a centre and a spread."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
+lazy import sympy as sp
 
 from lossbook.core.calculus import symbol, vector
 from lossbook.core.driver import Batch, Blocks
 from lossbook.core.inputs import as_array, checked, mismatch
-from lossbook.core.lazy import sp
 from lossbook.core.loss import Loss
 
 

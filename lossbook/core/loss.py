@@ -1,16 +1,15 @@
 """What every loss has: checked parameters, a formula, and the four ways to call it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from numbers import Real
 from typing import Any, ClassVar
 
+lazy import sympy as sp
+
 from lossbook.core.calculus import partials, symbol
 from lossbook.core.domains import REAL, SCORE, Domain
 from lossbook.core.driver import Batch, evaluate
-from lossbook.core.lazy import sp
 from lossbook.core.weights import Reduction
 
 

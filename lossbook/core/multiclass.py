@@ -1,18 +1,16 @@
 """Losses whose prediction has one entry for each class, along its last axis."""
 
-from __future__ import annotations
-
 from numbers import Integral
 from typing import Any, ClassVar
 
 import numpy as np
+lazy import sympy as sp
 
 from lossbook.core.arrays import FEW, Array, everywhere, greatest, least, row_sums
 from lossbook.core.calculus import partials, vector
 from lossbook.core.domains import UNIT
 from lossbook.core.driver import Batch, Blocks
 from lossbook.core.inputs import as_array, check_sums, checked, mismatch, refusal
-from lossbook.core.lazy import sp
 from lossbook.core.loss import Loss
 from lossbook.core.targets import Distributions, Labels, Target
 

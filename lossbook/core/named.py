@@ -1,18 +1,17 @@
 """Losses of several inputs, which take them by position or by name."""
 
-from __future__ import annotations
-
 from functools import cache, cached_property
 from inspect import Parameter, Signature
 from itertools import compress
 from typing import Any, ClassVar, NamedTuple
+
+lazy import sympy as sp
 
 from lossbook.core.arrays import Array
 from lossbook.core.calculus import symbol, vector
 from lossbook.core.domains import REAL, Domain
 from lossbook.core.driver import Batch, Blocks
 from lossbook.core.inputs import as_array, checked, mismatch
-from lossbook.core.lazy import sp
 from lossbook.core.loss import Loss
 from lossbook.core.multiclass import arranged
 from lossbook.core.weights import Reduction
@@ -102,7 +101,7 @@ class MultiInputLoss(Loss):
                 inputs = signature.bind(*inputs, **named).args
             except TypeError as error:
                 raise TypeError(f"{type(self).__name__} takes {signature}: {error}.") from None
-        return tuple(map(as_array, self._names, inputs))
+        return tuple(map(as_array, self._names, inputs, strict=True))
 
     def _batch(self, *inputs: Any, **named: Any) -> Batch:
         arrays = self._arrays(*inputs, **named)

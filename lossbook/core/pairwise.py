@@ -1,7 +1,5 @@
 """Losses that compare the direction of every query with that of every key."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

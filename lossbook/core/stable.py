@@ -8,6 +8,7 @@ from math import factorial
 from typing import Any
 
 import numpy as np
+lazy from scipy import special
 
 from lossbook.core.arrays import Array, anywhere, greatest, row_maxima, row_sums, rows_at
 from lossbook.core.events import EVENTS, INVALID
@@ -174,6 +175,4 @@ def exp_remainder(x: Array) -> Array:
 
 def erf(x: Array) -> Array:
     """The error function, from SciPy, which is imported on first use."""
-    from scipy import special
-
     return special.erf(x.astype(np.float64)).astype(x.dtype)

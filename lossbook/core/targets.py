@@ -87,4 +87,4 @@ class Distributions:
         return self._leader.put(p, leading)
 
 
-Target = Labels | Distributions
+type Target = Labels | Distributions

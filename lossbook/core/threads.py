@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any
+lazy from concurrent.futures import ThreadPoolExecutor
 
 BLOCKS_PER_THREAD = 2  # with less work than this, waking a thread costs more than it saves
 MOST_THREADS = 4  # more would only queue for the interpreter's lock
@@ -25,8 +26,6 @@ def _pool() -> Any:
 
     A fork would not copy them. So they end before it, and each process starts its own afresh.
     """
-    from concurrent.futures import ThreadPoolExecutor  # Slow to import, and seldom needed.
-
     pool = ThreadPoolExecutor(MOST_THREADS - 1, "lossbook")
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(before=pool.shutdown)

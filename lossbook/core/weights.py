@@ -11,7 +11,7 @@ from lossbook.core.domains import NON_NEGATIVE
 from lossbook.core.events import STRICT, UNDERFLOW, WATCHFUL, note
 from lossbook.core.inputs import as_array, mismatch, refusal
 
-Reduction = Literal["mean", "sum", "none"]
+type Reduction = Literal["mean", "sum", "none"]
 
 
 def weigh(sample_weight: Any, reduction: str, cases: tuple[int, ...]) -> tuple[Array | None, float]:

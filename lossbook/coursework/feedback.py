@@ -67,7 +67,7 @@ class Feedback:
     def __bool__(self) -> bool:
         return self.status == RIGHT
 
-    def require(self) -> "Feedback":
+    def require(self) -> Feedback:
         """This feedback if the answer is right, and an AssertionError if it is not."""
         if not self:
             raise AssertionError(str(self))

@@ -108,7 +108,7 @@ class Formula(Exercise):
 
     def confirm(self, answer: Any, feedback: Feedback) -> Feedback:
         parts = expressions(answer)
-        verdicts = list(map(self._prove, self.parts, parts))
+        verdicts = list(map(self._prove, self.parts, parts, strict=True))
         for verdict, part in zip(verdicts, parts, strict=True):
             if verdict.status == "refuted" and not self._only_rounding(part, verdict):
                 return Feedback((Finding(self.outputs[0], WRONG, _refutation(verdict)),))

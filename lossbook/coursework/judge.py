@@ -69,7 +69,8 @@ def _cause(seen: Evidence, part: slice, slips: Sequence[Slip]) -> Cause | None:
     for mistake, columns in exercise.mistaken:
         column = columns[seen.output]
         # Many faults give NaN on a large case, so there the mistake must hide until then.
-        hidden = all(map(exercise.agree, column[ordinary], exercise.expected[seen.output]))
+        expected = exercise.expected[seen.output]
+        hidden = all(map(exercise.agree, column[ordinary], expected[ordinary], strict=True))
         if seen.matches(column[part]) and (part == ordinary or hidden):
             return Cause(mistake.name, mistake.explanation, mistake.section)
     with np.errstate(all="ignore"):

@@ -12,7 +12,7 @@ from lossbook.coursework.mistakes import Mistake
 from lossbook.coursework.probe import Report, Task, body_of, probe
 
 # One output on each case: its numbers, the text of an error, or None where it was left as `...`.
-Column = list[np.ndarray | str | None]
+type Column = list[np.ndarray | str | None]
 
 
 class Exercise:
@@ -160,4 +160,4 @@ class Bug(Code):
             return bool(report["body"] == body_of(self.starter.wrong))
         # Some consoles keep no source. There, a function that acts as the starter is the starter.
         pairs = zip(self.columns(report), self.run(self.starter.wrong), strict=True)
-        return all(all(map(self.agree, got, given)) for got, given in pairs)
+        return all(all(map(self.agree, got, given, strict=True)) for got, given in pairs)

@@ -23,12 +23,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+lazy import sympy as sp
 
 from lossbook.core.calculus import symbol
-from lossbook.core.lazy import sp
 
-Task = dict[str, Any]
-Report = dict[str, Any]
+type Task = dict[str, Any]
+type Report = dict[str, Any]
 
 MOST_NUMBERS = 10_000
 NO_RETURN = "it returned None"
@@ -66,7 +66,7 @@ def _numbers(value: Any) -> Any:
     try:
         with warnings.catch_warnings(action="error"):  # dropping an imaginary part only warns
             array = np.asarray(value, dtype=float)
-    except (TypeError, ValueError, OverflowError, Warning):
+    except TypeError, ValueError, OverflowError, Warning:
         raise Unusable(f"this {type(value).__name__} is not a number or an array") from None
     if array.size > MOST_NUMBERS:
         raise Unusable(f"an array of shape {array.shape} is far too large")
@@ -104,7 +104,7 @@ def value_at(expression: Any, point: dict[Any, Any]) -> float:
     """An expression's value, or NaN where it has no real one."""
     try:
         return float(expression.xreplace(point).evalf(17))
-    except (TypeError, ValueError, ArithmeticError):
+    except TypeError, ValueError, ArithmeticError:
         return math.nan
 
 
@@ -129,7 +129,7 @@ def body_of(function: Callable[..., Any]) -> str | None:
     """A function's statements without comments, layout or docstring, if its source is at hand."""
     try:
         definition = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
-    except (OSError, TypeError, SyntaxError, IndexError):
+    except OSError, TypeError, SyntaxError, IndexError:
         return None
     if not isinstance(definition, ast.FunctionDef):
         return None

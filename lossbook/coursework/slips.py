@@ -31,7 +31,7 @@ class Evidence:
     want: Sequence[Any]
 
     def matches(self, cells: Sequence[Any]) -> bool:
-        return all(map(self.exercise.agree, self.got, cells))
+        return all(map(self.exercise.agree, self.got, cells, strict=True))
 
     def is_changed_by(self, change: Callable[[Any], Any]) -> bool:
         return self.matches([change(want) for want in self.want])
@@ -45,7 +45,7 @@ class Evidence:
         reference = self.exercise.answer
         column = self.exercise.run(lambda *arguments: reference(*change(*arguments)))[self.output]
         cells = [after(cell) if isinstance(cell, np.ndarray) else None for cell in column]
-        return self.matches(cells)
+        return self.matches(cells[: len(self.exercise.cases)])
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def _reduced(seen: Evidence) -> bool:
 
 def _not_reduced(seen: Evidence) -> bool:
     return all(np.ndim(got) and np.size(got) for got in seen.got) and any(
-        all(map(seen.exercise.agree, map(reduce, seen.got), seen.want))
+        all(map(seen.exercise.agree, map(reduce, seen.got), seen.want, strict=True))
         for reduce in (np.sum, np.mean)
     )
 

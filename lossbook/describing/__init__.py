@@ -55,7 +55,7 @@ def describe(loss: ElementwiseLoss) -> Card:
                 np.errstate(all="ignore"),
             ):
                 return work(*arguments)
-        except (Undecided, NotImplementedError, sympy.PoleError, sympy.PolynomialError):
+        except Undecided, NotImplementedError, sympy.PoleError, sympy.PolynomialError:
             return None
 
     def ask(guess: Callable[[Subject], Answer] | None, work: Callable, *arguments: Any) -> Answer:

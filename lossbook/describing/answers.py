@@ -9,7 +9,7 @@ from sympy.printing.str import StrPrinter
 from lossbook.symbolic import latex
 from lossbook.symbolic.display import listed
 
-Status = Literal["proved", "refuted", "numerical evidence", "undecided"]
+type Status = Literal["proved", "refuted", "numerical evidence", "undecided"]
 
 
 class Words(NamedTuple):

@@ -28,7 +28,7 @@ class Span(NamedTuple):
         return between(Region(), f, self.low, self.high)
 
     @property
-    def slope(self) -> "Span":
+    def slope(self) -> Span:
         return self._replace(piece=self.piece.diff(f))
 
     @property

@@ -11,9 +11,9 @@ from functools import lru_cache
 import sympy
 from sympy import Expr
 
-Signs = frozenset[int]
-SignsOf = Callable[[Expr], Signs]
-Factors = tuple[tuple[Expr, int], ...]
+type Signs = frozenset[int]
+type SignsOf = Callable[[Expr], Signs]
+type Factors = tuple[tuple[Expr, int], ...]
 
 
 def is_undefined(expression: Expr) -> bool:

@@ -14,8 +14,8 @@ from lossbook.symbolic.algebra import Signs
 from lossbook.symbolic.notation import exact, spelled_out
 from lossbook.symbolic.regions import ANY, NEGATIVE, POSITIVE, ZERO, Region, Undecided
 
-Pieces = Iterator[tuple[Region, Any]]
-Split = Callable[[Region, Expr], Iterator[tuple[Region, int | None]]]
+type Pieces = Iterator[tuple[Region, Any]]
+type Split = Callable[[Region, Expr], Iterator[tuple[Region, int | None]]]
 
 KNOTTED = (
     sympy.Abs,

@@ -68,7 +68,7 @@ class Region:
                     break
         return self._known[expression]
 
-    def split(self, expression: Expr) -> Iterator[tuple["Region", int | None]]:
+    def split(self, expression: Expr) -> Iterator[tuple[Region, int | None]]:
         """Parts of the region, each with the expression's one sign there (None: undefined)."""
         restricted = self.restrict(expression)
         if algebra.is_undefined(restricted):
@@ -83,13 +83,13 @@ class Region:
                 if part := self.assuming(open_factors[0], frozenset({sign})):
                     yield from part.split(expression)
 
-    def assuming(self, expression: Expr, signs: Signs) -> "Region | None":
+    def assuming(self, expression: Expr, signs: Signs) -> Region | None:
         """The part where the expression has one of these signs, or None if there is none."""
         if (expression, signs) not in self._parts:
             self._parts[expression, signs] = self._part(self.restrict(expression), signs)
         return self._parts[expression, signs]
 
-    def _part(self, expression: Expr, signs: Signs) -> "Region | None":
+    def _part(self, expression: Expr, signs: Signs) -> Region | None:
         if algebra.is_undefined(expression):
             return self
         possible = self.signs(expression)
@@ -102,7 +102,7 @@ class Region:
             return Region((*self.facts, (expression, signs)), self.solved)
         return self.fixing(solution)
 
-    def fixing(self, solution: dict[Expr, Expr]) -> "Region | None":
+    def fixing(self, solution: dict[Expr, Expr]) -> Region | None:
         """The part where a symbol has this value, or None if there is none."""
         solved = {x: substituted(value, solution) for x, value in self.solved.items()} | solution
         region: Region | None = Region((), solved)

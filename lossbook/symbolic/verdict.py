@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import sympy
 
-Status = Literal["proved", "refuted", "undecided"]
+type Status = Literal["proved", "refuted", "undecided"]
 
 
 @dataclass(frozen=True, repr=False)

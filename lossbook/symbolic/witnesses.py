@@ -10,7 +10,7 @@ from lossbook.symbolic import linear
 from lossbook.symbolic.algebra import is_undefined
 from lossbook.symbolic.regions import Region, search_order, sign_of_number, substituted
 
-Point = dict[sympy.Symbol, Expr]
+type Point = dict[sympy.Symbol, Expr]
 
 NUMBERS = "0 1 -1 2 -2 3 -3 1/2 -1/2 1/4 3/4 5 -5 1/10 9/10 10 -10 100 -100"
 SIMPLE = [Rational(text) for text in NUMBERS.split()]

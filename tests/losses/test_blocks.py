@@ -117,7 +117,7 @@ def test_a_forked_process_still_works(small_blocks):
     child = multiprocessing.get_context("fork").Process(
         target=lambda: sys.exit(int(huber_of_ones() != expected)), daemon=True
     )
-    # From Python 3.12, a fork warns of the test runner's own threads.
+    # A fork warns of the test runner's own threads.
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         child.start()
     child.join(60)

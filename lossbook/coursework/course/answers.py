@@ -86,7 +86,7 @@ def vetted(message: Message, exercise: Exercise) -> Report:
     try:
         cases = [*exercise.cases, *exercise.large]
         return {"rows": [vet(row) for row, _ in zip(message["rows"], cases, strict=True)]}
-    except (KeyError, TypeError, ValueError, OverflowError):
+    except KeyError, TypeError, ValueError, OverflowError:
         return {"problem": "its results could not be read"}
 
 

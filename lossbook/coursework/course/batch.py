@@ -6,7 +6,6 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypeVar
 
 from lossbook.coursework.course.answers import Attempt, Result
 from lossbook.coursework.course.files import digest, file_name, write
@@ -20,8 +19,6 @@ from lossbook.coursework.course.uploads import File
 from lossbook.coursework.errors import CourseError
 from lossbook.coursework.probe import describe_error
 from lossbook.coursework.sandbox.runner import Message, Overtime, Runner
-
-T = TypeVar("T")
 
 
 class Batch:
@@ -58,14 +55,14 @@ class Batch:
         try:
             saved = json.loads(path.read_bytes())
             return Result(**saved["result"]) if saved["inputs"] == inputs else None
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             return None
 
     def _save(self, student: Student, result: Result) -> None:
         path, inputs = self._place(student)
         write(path, json.dumps({"inputs": inputs, "result": asdict(result)}))
 
-    def run(self, jobs: int) -> Generator[Student, None, None]:
+    def run(self, jobs: int) -> Generator[Student]:
         """Grade the notebooks that are waiting, and yield each student once their result is saved.
 
         Threads only wait for sandboxes, and few notebooks are open at once, however many there are.
@@ -97,7 +94,9 @@ class Batch:
         assert file
         return Attempt(self.course.assignment.paper(student.constants), file.notebook().cells)
 
-    def _guarded(self, student: Student, action: Callable[..., T], *arguments: object) -> T | None:
+    def _guarded[T](
+        self, student: Student, action: Callable[..., T], *arguments: object
+    ) -> T | None:
         """No fault in one notebook may stop the batch. It is not saved, and so is tried again."""
         try:
             return action(*arguments)

@@ -30,7 +30,7 @@ class Course:
     students: list[Student] = field(default_factory=list)
 
     @classmethod
-    def open(cls, folder: Path) -> "Course":
+    def open(cls, folder: Path) -> Course:
         if not (folder / "course.json").is_file():
             raise CourseError(f"{folder} is not a course folder. `lossbook assign` makes one.")
         try:
@@ -50,7 +50,7 @@ class Course:
             ) from error
 
     @classmethod
-    def open_or_start(cls, folder: Path, assignment: Assignment) -> "Course":
+    def open_or_start(cls, folder: Path, assignment: Assignment) -> Course:
         if not (folder / "course.json").exists():
             if any(folder.glob("handouts/*.ipynb")):
                 raise CourseError(

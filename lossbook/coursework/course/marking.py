@@ -23,7 +23,7 @@ from lossbook.coursework.errors import CourseError
 COLUMNS = ("id", "name", "question", "answer", "max", "mark", "comment", "previous", "version")
 NEEDED = ("id", "question", "mark")
 
-Row = dict[str, str]
+type Row = dict[str, str]
 
 
 def _find_header(rows: list[list[str]]) -> int | None:

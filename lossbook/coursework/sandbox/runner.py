@@ -14,10 +14,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+lazy import matplotlib.font_manager
+
 from lossbook.coursework.errors import CourseError
 from lossbook.coursework.sandbox import bubblewrap, worker
 
-Message = dict[str, Any]
+type Message = dict[str, Any]
 
 MOST_BYTES_A_STEP = 2**20
 MOST_BYTES = 16 * 2**20
@@ -45,8 +47,6 @@ class Overtime(Exception):
 
 def _font_lists() -> list[Path]:
     """Matplotlib's index of fonts, which it would otherwise rebuild for each submission."""
-    import matplotlib.font_manager
-
     return sorted(Path(matplotlib.get_cachedir()).glob("fontlist-*.json"))
 
 
@@ -96,7 +96,7 @@ class Runner:
                 received += len(line)
                 try:
                     message = dict(json.loads(line))
-                except (ValueError, TypeError, RecursionError):
+                except ValueError, TypeError, RecursionError:
                     problem = "it stopped Python"
                     if time.monotonic() - started >= self.limits.seconds:
                         problem = f"it ran for more than {self.limits.seconds:g} s"

@@ -7,7 +7,7 @@ number, and no digit that the last bit of a result could change.
 import math
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 import jinja2
@@ -15,9 +15,7 @@ import jinja2
 from .. import style
 from . import numerics, program
 from .parts import Column, Panel, Pen
-
-if TYPE_CHECKING:
-    from .figure import Figure
+lazy from .figure import Figure
 
 HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 272, 50, 14, 28, 42  # a panel and its margins, in pixels
 FAR = 9999  # pixels; browsers draw paths slowly or not at all if they stray much further
@@ -31,7 +29,7 @@ TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_asc
 TEMPLATES.globals.update(style=style, dashes=DASHES, height=HEIGHT, zip=zip)
 
 
-def html(figure: "Figure") -> str:
+def html(figure: Figure) -> str:
     """The figure's stand-in, styles, renderer and formulas."""
     spec, formulas = _live(figure)
     return _compact(
@@ -70,7 +68,7 @@ def reading(value: float, column: Column) -> str:
     return text.replace("-", "−")
 
 
-def _live(figure: "Figure") -> tuple[dict[str, Any], str]:
+def _live(figure: Figure) -> tuple[dict[str, Any], str]:
     """What the renderer needs: a description of the figure, and a function for all that moves."""
     symbols = [control.symbol for control in figure.controls]
     moving, marks, handles = [], [], []

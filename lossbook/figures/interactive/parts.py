@@ -78,15 +78,15 @@ class Pen(NamedTuple):
     opacity: float = 1
 
     @classmethod
-    def of(cls, loss: object, **changes: Any) -> "Pen":
+    def of(cls, loss: object, **changes: Any) -> Pen:
         """A loss's pen in the house style."""
         return cls(**look(loss, **changes))
 
-    def but(self, **changes: Any) -> "Pen":
+    def but(self, **changes: Any) -> Pen:
         """A variant that needs no entry of its own in the legend."""
         return self._replace(label="")._replace(**changes)
 
-    def dots(self, width: float = 9) -> "Pen":
+    def dots(self, width: float = 9) -> Pen:
         """Dots of this pen's colour."""
         return self.but(shape="dots", linestyle=SOLID, width=width)
 

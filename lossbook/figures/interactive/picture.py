@@ -2,7 +2,7 @@
 
 import io
 import textwrap
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import matplotlib as mpl
 import matplotlib.figure
@@ -12,14 +12,12 @@ from matplotlib.lines import Line2D
 
 from ..style import SETTINGS
 from .parts import Panel, Pen
-
-if TYPE_CHECKING:
-    from .figure import Figure
+lazy from .figure import Figure
 
 POINTS_PER_PIXEL = 0.75
 
 
-def png(figure: "Figure") -> bytes:
+def png(figure: Figure) -> bytes:
     """The panels, with the title above them and the legend below."""
     with mpl.rc_context(SETTINGS | {"text.parse_math": False}):
         canvas = matplotlib.figure.Figure(figsize=(7.2, 3.8))

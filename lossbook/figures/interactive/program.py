@@ -11,7 +11,7 @@ from sympy.printing.pycode import PythonCodePrinter
 
 from . import numerics
 
-Definitions = Mapping[sp.Symbol, Any]
+type Definitions = Mapping[sp.Symbol, Any]
 
 
 class Call(sp.Expr):

@@ -17,8 +17,9 @@ from lossbook.symbolic.stable.pieces import by_label, one_sided, split, to_switc
 from lossbook.symbolic.stable.precise import Values, limit
 from lossbook.symbolic.stable.rewrite import stabilise
 
-Code = Callable[[np.ndarray, np.ndarray], np.ndarray]
-Form = tuple[sp.Expr, sp.Symbol, sp.Expr]  # an expression, its variable, and that one's slope in f
+type Code = Callable[[np.ndarray, np.ndarray], np.ndarray]
+# An expression, its variable, and that one's slope in f.
+type Form = tuple[sp.Expr, sp.Symbol, sp.Expr]
 
 
 @dataclass(frozen=True)

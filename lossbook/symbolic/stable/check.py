@@ -11,7 +11,7 @@ from lossbook.symbolic.stable.precise import NotReal, Values, precise
 
 TOLERANCE = 1e-12
 PARTS = ("value", "gradient", "second derivative")
-Point = tuple[float, float]
+type Point = tuple[float, float]
 
 
 @dataclass(frozen=True)

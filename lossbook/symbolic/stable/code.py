@@ -8,6 +8,7 @@ import numpy as np
 import sympy as sp
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
+lazy from scipy import special
 
 from lossbook.core import stable
 from lossbook.symbolic.stable import helpers
@@ -209,8 +210,6 @@ def compile_numpy(
     scope = {**vars(helpers), "sigmoid": stable.sigmoid, "softplus": stable.softplus}
     scope |= {**namespace, "math": math}
     if "special." in source:
-        from scipy import special
-
         scope["special"] = special
     exec(source, scope)
     return scope["kernel"]

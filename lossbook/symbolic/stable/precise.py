@@ -11,7 +11,7 @@ import sympy as sp
 from lossbook.symbolic.stable.code import INNER, F, Y
 from lossbook.symbolic.stable.functions import Where
 
-Values = Mapping[sp.Symbol, sp.Expr]
+type Values = Mapping[sp.Symbol, sp.Expr]
 
 # mpmath has one precision for the whole process, and a loss works on its blocks in threads.
 _PRECISION = threading.Lock()
@@ -75,7 +75,7 @@ def precise(expr: sp.Expr, values: Values, y: Any, f: Any, digits: int) -> Any:
         known = {Y: mpmath.mpf(y), F: mpmath.mpf(f)}
         try:
             return evaluate(expr)
-        except (ZeroDivisionError, ValueError, OverflowError):  # ValueError: a pole of gamma.
+        except ZeroDivisionError, ValueError, OverflowError:  # ValueError: a pole of gamma.
             return mpmath.nan
 
 

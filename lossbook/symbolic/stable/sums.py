@@ -20,7 +20,7 @@ from lossbook.symbolic.stable.functions import (
     Softplus,
 )
 
-Terms = dict[sp.Expr, sp.Expr]
+type Terms = dict[sp.Expr, sp.Expr]
 ONE = sp.S.One
 
 
