@@ -39,7 +39,7 @@ try:
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 except ImportError as error:
-    raise ImportError("This needs scikit-learn 1.6 or later: pip install scikit-learn") from error
+    raise ImportError("This needs scikit-learn 1.10 or later: pip install scikit-learn") from error
 
 
 @dataclass(frozen=True)

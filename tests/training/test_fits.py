@@ -68,7 +68,7 @@ def test_support_vector_machine():
 
 def test_softmax_regression():
     (data,) = datasets.standardise(datasets.penguins())
-    estimator = linear_model.LogisticRegression(C=1 / (0.02 * len(data.y)), tol=1e-12)
+    estimator = linear_model.LogisticRegression(alpha=0.02 * len(data.y), tol=1e-12)
     ours = fitted(lb.SoftmaxCrossEntropy(), data, lb.WeightDecay(0.01), outputs=3)
     assert_allclose(ours, weights_of(estimator, data), atol=1e-6)
 
