@@ -8,7 +8,7 @@ lazy import sympy as sp
 from lossbook.core.arrays import Array
 from lossbook.core.domains import UNIT
 from lossbook.core.elementwise import ElementwiseLoss, MarginLoss
-from lossbook.core.quick import copysign, positive_part, zeros_like
+from lossbook.core.quick import copysign, log1p, positive_part, zeros_like
 from lossbook.core.stable import mend, ratio, times
 
 
@@ -32,7 +32,7 @@ class BinaryCrossEntropy(ElementwiseLoss):
         return -y * sp.log(f) - (1 - y) * sp.log(1 - f)
 
     def value(self, y: Array, f: Array) -> Array:
-        return times(y - 1.0, np.log1p(-f)) - times(y, np.log(f))  # times: 0 · log 0 is 0
+        return 0.0 - times(y, np.log(f)) - times(1.0 - y, log1p(-f))  # times: 0 · log 0 is 0
 
     def slope(self, y: Array, f: Array) -> Array:
         return ratio(1.0 - y, 1.0 - f) - ratio(y, f)  # ratio: 0 / 0 is 0
@@ -67,7 +67,7 @@ class SigmoidCrossEntropy(ElementwiseLoss):
         return nearer - y, e
 
     def value(self, y: Array, f: Array, miss: Array, e: Array) -> Array:
-        return times(miss, f) + np.log1p(e)
+        return times(miss, f) + log1p(e)
 
     def slope(self, y: Array, f: Array, miss: Array, e: Array) -> Array:
         slope = miss - copysign(e / (1.0 + e), f)

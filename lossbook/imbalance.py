@@ -11,7 +11,7 @@ from lossbook.core.domains import NON_NEGATIVE, UNIT
 from lossbook.core.elementwise import MarginLoss
 from lossbook.core.loss import parameter
 from lossbook.core.named import Input, MultiInputLoss
-from lossbook.core.quick import positive_part
+from lossbook.core.quick import log1p, positive_part
 from lossbook.core.stable import ratio, times
 
 
@@ -38,7 +38,7 @@ class SigmoidFocal(MarginLoss):
         e = np.exp(-np.abs(m))
         p = np.maximum(e, m > 0.0) / (1.0 + e)  # σ(m), the probability of the right class
         q = np.maximum(e, m < 0.0) / (1.0 + e)  # σ(-m), as 1 - p would cancel
-        return p, q, np.log1p(e) + positive_part(-m), q**self.gamma
+        return p, q, log1p(e) + positive_part(-m), q**self.gamma
 
     def value(self, m: Array, p: Array, q: Array, plain: Array, weight: Array) -> Array:
         return weight * plain

@@ -11,7 +11,7 @@ from lossbook.core.calculus import Vector
 from lossbook.core.domains import POSITIVE, SCORE
 from lossbook.core.loss import parameter
 from lossbook.core.named import Input, MultiInputLoss
-from lossbook.core.quick import positive_part
+from lossbook.core.quick import log1p, positive_part
 from lossbook.core.stable import (
     difference,
     exp_gap,
@@ -104,7 +104,7 @@ class BradleyTerry(MultiInputLoss):
         return lag, np.exp(-np.abs(lag))
 
     def value(self, chosen: Array, rejected: Array, lag: Array, e: Array) -> Array:
-        return positive_part(lag) + np.log1p(e)  # softplus(lag)
+        return positive_part(lag) + log1p(e)  # softplus(lag)
 
     def slope(self, chosen: Array, rejected: Array, lag: Array, e: Array) -> Any:
         upset = np.maximum(e, lag > 0.0) / (1.0 + e)  # σ(lag)

@@ -15,7 +15,7 @@ from lossbook.core.calculus import Vector
 from lossbook.core.domains import NON_NEGATIVE, UNIT
 from lossbook.core.loss import parameter
 from lossbook.core.multiclass import MulticlassLoss
-from lossbook.core.quick import positive_part, zeros_like
+from lossbook.core.quick import log1p, positive_part, zeros_like
 from lossbook.core.stable import difference, mend, ratio, subtract_max, sum_of_others, times
 from lossbook.core.targets import Labels, Target
 
@@ -79,7 +79,7 @@ class SoftmaxCrossEntropy(MulticlassLoss):
         return z, e, own, others
 
     def value(self, y: Target, f: Array, z: Array, e: Array, own: Array, others: Array) -> Array:
-        log_total = np.log1p((own - 1.0) + others)
+        log_total = log1p((own - 1.0) + others)
         loss = y.average(log_total - y.pick(z))
         if alpha := self.label_smoothing:
             return times(1 - alpha, loss) + alpha * (log_total - row_means(z))[:, 0]

@@ -12,6 +12,7 @@ from lossbook.core.domains import POSITIVE, Domain
 from lossbook.core.elementwise import ResidualLoss
 from lossbook.core.loss import parameter
 from lossbook.core.multiclass import MulticlassLoss
+from lossbook.core.quick import log1p
 from lossbook.core.stable import log1p_square, times
 from lossbook.core.targets import Labels
 from lossbook.multiclass import SoftmaxCrossEntropy
@@ -67,8 +68,8 @@ class LogCosh(ResidualLoss):
     def value(self, r: Array) -> Array:
         size = np.abs(r)
         near = size.clip(0.0, 20.0)  # further out, the loss is a straight line
-        half = np.sinh(0.5 * near)
-        return np.log1p(2.0 * half * half) + (size - near)  # cosh r = 1 + 2 sinh²(r/2)
+        t = np.expm1(near)
+        return log1p(t * t / (2.0 * t + 2.0)) + (size - near)  # cosh r = 1 + t² / (2t + 2)
 
     def slope(self, r: Array) -> Array:
         return np.tanh(r)

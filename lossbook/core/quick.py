@@ -1,12 +1,15 @@
-"""Quicker routes to a few NumPy functions, with the same results wherever the input is not NaN.
+"""Quicker routes to a few NumPy functions, for input that is not NaN.
 
-Most of NumPy works on several numbers at a time. `sign`, `copysign` and `maximum` with a constant
-do not, so on a long array each costs more than an exponential.
+Most of NumPy works on several numbers at a time. `sign`, `copysign`, `maximum` with a constant and,
+on most processors, `log1p` do not. So on a long array each can cost more than an exponential.
 """
 
-import numpy as np
+from functools import cache
 
-from lossbook.core.arrays import BITS, Array
+import numpy as np
+lazy from numpy.lib.introspect import opt_func_info
+
+from lossbook.core.arrays import BITS, SINGLE, Array
 
 LONG = 2**12  # Below this size, one slow call is quicker than several fast ones.
 
@@ -36,3 +39,21 @@ def copysign(size: Array, a: Array) -> Array:
     signed = a.view(bits) & bits(1 << (8 * a.itemsize - 1))
     signed |= size.view(bits)
     return signed.view(a.dtype)
+
+
+def log1p(a: Array) -> Array:
+    """log(1 + a) for finite a: the log of the rounded sum, corrected for what the rounding lost."""
+    if a.size < LONG or a.dtype is not SINGLE or not only_log_is_quick():
+        return np.log1p(a)
+    rounded = 1.0 + a
+    lost = a - (rounded - 1.0)
+    # The log's slope is 1 / rounded. Below 1 a slope of 1 does as well, and avoids 0 / 0.
+    return np.log(rounded) + lost / rounded.clip(1.0, np.inf)
+
+
+@cache
+def only_log_is_quick() -> bool:
+    """Whether this processor gets special code for float32's `log`, but none for its `log1p`."""
+    found = opt_func_info("^log(1p)?$", "float32")
+    special = [name for name in found if "baseline" not in found[name]["ff"]["current"]]
+    return special == ["log"]

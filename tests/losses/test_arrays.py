@@ -91,6 +91,16 @@ def test_quick_functions_match_their_namesakes(dtype, rows, order):
     np.testing.assert_array_equal(quick.positive_part(a), np.maximum(a, 0), strict=True)
 
 
+def test_log1p_by_way_of_log_keeps_its_digits(monkeypatch):
+    monkeypatch.setattr(quick, "only_log_is_quick", lambda: True)
+    sizes = np.geomspace(1e-37, 1, 10**5)
+    a = np.float32([0, -1, *sizes, *-sizes, *(1 / sizes), *(sizes - 1), *np.linspace(-1, 3, 10**5)])
+    with np.errstate(divide="ignore"):
+        ours, exact = quick.log1p(a), np.log1p(a.astype(float))
+    assert ours.dtype == np.float32
+    np.testing.assert_allclose(ours, exact, rtol=4 * np.finfo(np.float32).eps)
+
+
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize("kind", [k for k in lb.LOSSES if not issubclass(k, AllPairsLoss)])
 def test_a_case_gives_the_same_in_a_long_batch_as_in_a_short_one(kind, everything, dtype):

@@ -9,6 +9,7 @@ import pytest
 import sympy as sp
 
 import lossbook as lb
+from lossbook.core import quick
 from lossbook.core.domains import UNIT
 from lossbook.core.elementwise import ElementwiseLoss
 from lossbook.core.multiclass import MulticlassLoss
@@ -106,6 +107,12 @@ def faults(loss, dtype, seed=0):
 @pytest.mark.parametrize("dtype", TOLERANCE)
 def test_numpy_agrees_with_the_formula(loss, dtype):
     assert list(faults(loss, dtype)) == []
+
+
+def test_so_it_does_by_the_routes_that_long_arrays_take(loss, monkeypatch):
+    monkeypatch.setattr(quick, "LONG", 0)
+    monkeypatch.setattr(quick, "only_log_is_quick", lambda: True)
+    assert list(faults(loss, np.float32, seed=2)) == []
 
 
 def test_so_it_does_at_the_default_parameters(loss):
