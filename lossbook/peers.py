@@ -31,6 +31,7 @@ class Peer(NamedTuple):
     soft: bool = False  # whether the call takes distributions in place of labels
     fixed: tuple[tuple[str, float], ...] = ()  # parameters of ours that the library cannot vary
     curvature: str = "hessian"  # the second derivative that XGBoost uses, in terms of the true one
+    smoothed: bool = False  # whether XGBoost trains on a smooth stand-in for the loss
 
 
 TORCH, OPTAX, SKLEARN, XGBOOST = "PyTorch", "optax", "scikit-learn", "XGBoost"
@@ -76,7 +77,8 @@ PEERS = (
     Peer("AbsoluteError", SKLEARN, "_loss.AbsoluteError()"),
     Peer("AbsoluteError", METRICS, "metrics.mean_absolute_error(y, f)"),
     Peer("AbsoluteError", XGBOOST, "dict(objective='reg:absoluteerror')",
-         "Uses a curvature of 1, and then refits each leaf.", curvature="1"),
+         "Reports this loss, but trains on pseudo-Huber with δ = (mean √|r|)². So on skewed data "
+         "it misses the median. `reg:quantileerror` at 0.5 comes closer.", smoothed=True),
 
     Peer("SquaredError", TORCH, "F.mse_loss(f, y, reduction=reduction)"),
     Peer("SquaredError", OPTAX, "losses.squared_error(f, y)", "`l2_loss` is half of this."),
@@ -141,7 +143,8 @@ PEERS = (
     Peer("Pinball", SKLEARN, "_loss.PinballLoss(quantile=quantile)"),
     Peer("Pinball", METRICS, "metrics.mean_pinball_loss(y, f, alpha=quantile)"),
     Peer("Pinball", XGBOOST, "dict(objective='reg:quantileerror', quantile_alpha=quantile)",
-         "Uses a curvature of 1, and then refits each leaf.", curvature="1"),
+         "Reports this loss, but trains on a version whose corner is slightly rounded.",
+         smoothed=True),
 
     Peer("Poisson", TORCH, "F.poisson_nll_loss(f, y, reduction=reduction)"),
     Peer("Poisson", SKLEARN, "_loss.HalfPoissonLoss()"),

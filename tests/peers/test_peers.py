@@ -20,8 +20,8 @@ WEIGHTS = np.linspace(0, 3, CASES)
 CLOSE = {"rtol": 1e-9, "atol": 1e-12}
 
 
-def rows(*libraries):
-    chosen = [peer for peer in PEERS if peer.library in libraries]
+def rows(*libraries, smoothed=False):
+    chosen = [peer for peer in PEERS if peer.library in libraries and peer.smoothed == smoothed]
     return pytest.mark.parametrize("peer", chosen, ids=lambda peer: f"{peer.loss}-{peer.library}")
 
 
@@ -85,6 +85,31 @@ def test_objective(peer):
         g = np.array([-tree["base_weights"][0] for tree in trees]) * (h + strength)
         assert_allclose(factor * g, gradient[i], rtol=1e-4, atol=1e-6)
         assert_allclose(factor * h, np.broadcast_to(curvature, gradient.shape)[i], 1e-4, 1e-6)
+
+
+@rows(XGBOOST, smoothed=True)
+def test_a_smoothed_objective_still_reports_our_loss(peer):
+    loss, inputs, arrays, _ = set_up(peer)
+    settings = function(peer.call, peer, loss, arrays)(*arrays.values())
+    data = xgboost.DMatrix(np.zeros((CASES, 1)), arrays["y"], base_margin=arrays["f"])
+    reported = xgboost.train(settings | {"eta": 0}, data, 1).eval(data).rpartition(":")[2]
+    assert float(reported) == pytest.approx(loss(**inputs), rel=1e-6)
+
+
+def boosted_constant(y, **settings):
+    data = xgboost.DMatrix(np.zeros((len(y), 1)), y)
+    return float(xgboost.train(settings | {"nthread": 1}, data, 100).predict(data)[0])
+
+
+def test_on_skewed_data_the_smoothed_objectives_settle_where_the_notes_say():
+    y = -np.log(np.linspace(0, 1, 2002)[1:-1])  # exponentially distributed
+    f = boosted_constant(y, objective="reg:absoluteerror")
+    smooth = lb.PseudoHuber(np.sqrt(abs(f - y)).mean() ** 2)
+    assert abs(smooth.gradient(y, np.full(len(y), f)).sum()) < 1e-5
+    assert np.mean(y < f) > 0.53
+    for quantile in 0.1, 0.5, 0.9:
+        f = boosted_constant(y, objective="reg:quantileerror", quantile_alpha=quantile)
+        assert np.mean(y < f) == pytest.approx(quantile, abs=0.005)
 
 
 def test_the_peers_clip_where_the_notes_say_and_we_do_not():
