@@ -57,13 +57,15 @@ def lost_cells(cells):
 
 def machine():
     info = Path("/proc/cpuinfo")
-    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    text = info.read_text() if info.exists() else ""
+    named = re.search(r"model name\s*: (.*)", text)
+    vectors = " (AVX-512)" if "avx512f" in text else " (AVX2, no AVX-512)" if "avx2" in text else ""
     packages = ", ".join(
         f"{p} {version(p)}" for p in ("numpy", "torch", "jax", "optax", "scikit-learn")
     )
     return (
         f"Measured on {CORES} {'core' if CORES == 1 else 'cores'} of "
-        f"{named[1] if named else platform.machine()}, under {platform.system()}, "
+        f"{named[1] if named else platform.machine()}{vectors}, under {platform.system()}, "
         f"with Python {platform.python_version()}, {packages}."
     )
 
