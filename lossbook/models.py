@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lossbook.core.arrays import Array
-from lossbook.units import Activation, euclidean_distance, identity, linear_combination, tanh
+from lossbook.core.stable import tanh_and_slope
+from lossbook.units import Activation, euclidean_distance, identity, linear_combination
 
 type Shape = tuple[int, ...]
 type Backward = Callable[[Array], Array]
@@ -133,11 +134,10 @@ class Perceptron(Model):
 
     def net_input(self, parts: list[Array], X: Array) -> tuple[Array, Backward]:
         inner, inner_bias, outer, bias = parts
-        z = linear_combination(X, inner, inner_bias)
-        h = tanh(z)
+        h, h_slope = tanh_and_slope(linear_combination(X, inner, inner_bias))
 
         def backward(slope: Array) -> Array:
-            z_slope = tanh.backward(z, slope @ outer.T)
+            z_slope = (slope @ outer.T) * h_slope
             return flatten(X.T @ z_slope, z_slope.sum(axis=0), h.T @ slope, slope.sum(axis=0))
 
         return linear_combination(h, outer, bias), backward

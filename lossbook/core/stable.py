@@ -46,6 +46,18 @@ def log_sigmoid(z: Any) -> Array:
     return -softplus(-_floats(z))
 
 
+def tanh_and_slope(z: Array) -> tuple[Array, Array]:
+    """tanh z and its slope, from one exponential. As 1 - tanh² z, the slope would round to 0.
+
+    >>> print(*(f"{part[0]:.3g}" for part in tanh_and_slope(np.array([-20.0]))))
+    -1 1.7e-17
+    """
+    e = np.exp(-2.0 * np.abs(z))
+    total = 1.0 + e
+    tanh = mend(copysign((1.0 - e) / total, z), e > 0.99, np.tanh, z)  # 1 - e cancels near z = 0
+    return tanh, 4.0 * e / (total * total)
+
+
 def subtract_max(z: Array) -> Array:
     """Scores less the largest in their row. Scores of +inf tie for the top."""
     top = row_maxima(z)

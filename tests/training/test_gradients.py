@@ -7,6 +7,7 @@ import sympy as sp
 from numpy.testing import assert_allclose
 
 import lossbook as lb
+from lossbook.core.stable import tanh_and_slope
 
 NET_INPUTS = [-300, -40, -3, -1e-9, 0, 0.5, 20, 40, 300]
 PENALTIES = [lb.WeightDecay(0.3), lb.L1Penalty(0.3), lb.ElasticNet(0.3, l1_ratio=0.2)]
@@ -24,6 +25,13 @@ def test_activation_matches_its_formula(activation):
     assert_allclose(activation(points), [exactly([z], formula, x) for x in points], rtol=1e-13)
     slopes = [exactly([z], formula.diff(z), x) for x in points]
     assert_allclose(activation.backward(points, np.ones(len(points))), slopes, rtol=1e-13)
+
+
+def test_a_hidden_layer_keeps_the_digits_of_tanh_and_its_slope():
+    z = np.outer([-1, 0, 1], np.geomspace(1e-12, 300, 2000))
+    value, slope = tanh_and_slope(z)
+    assert_allclose(value, np.tanh(z), rtol=1e-13)
+    assert_allclose(slope, np.cosh(z) ** -2, rtol=1e-13)
 
 
 @pytest.mark.parametrize("scores", [(0.5, -1, 2), (45, 0, 1), (-200, 100, 0)])
