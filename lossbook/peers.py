@@ -131,7 +131,8 @@ PEERS = (
     Peer("SoftmaxCrossEntropy", SKLEARN, "_loss.HalfMultinomialLoss(n_classes=K)",
          "Labels are floats.", fixed=NO_SMOOTHING),
     Peer("SoftmaxCrossEntropy", XGBOOST, "dict(objective='multi:softprob', num_class=K)",
-         "Doubles the curvature.", fixed=NO_SMOOTHING, curvature="2 * hessian"),
+         "Uses the size of the slope as the curvature.",
+         fixed=NO_SMOOTHING, curvature="abs(gradient)"),
 
     Peer("WestonWatkins", TORCH, "F.multi_margin_loss(f, y, margin=margin, reduction=reduction)",
          "Divides by the number of classes.", factor="K"),
@@ -149,11 +150,11 @@ PEERS = (
     Peer("Poisson", TORCH, "F.poisson_nll_loss(f, y, reduction=reduction)"),
     Peer("Poisson", SKLEARN, "_loss.HalfPoissonLoss()"),
     Peer("Poisson", XGBOOST, "dict(objective='count:poisson')",
-         "Multiplies the curvature by exp(`max_delta_step`), which is 0.7 by default.",
-         curvature="hessian * exp(0.7)"),
+         "Uses a curvature of (2 exp(f) + y) / 3.", curvature="hessian - gradient / 3"),
 
     Peer("Gamma", SKLEARN, "_loss.HalfGammaLoss()"),
-    Peer("Gamma", XGBOOST, "dict(objective='reg:gamma')"),
+    Peer("Gamma", XGBOOST, "dict(objective='reg:gamma')",
+         "Uses a curvature of (2 y exp(−f) + 1) / 3.", curvature="hessian + gradient / 3"),
 
     Peer("GaussianNLL", TORCH,
          "F.gaussian_nll_loss(f[:, 0], y, (2 * f[:, 1]).exp(), full=True, reduction=reduction)",
@@ -164,7 +165,9 @@ PEERS = (
          soft=True),
     Peer("KLDivergence", OPTAX, "losses.kl_divergence(jnp.log(f), y)", LOG_INPUT, soft=True),
 
-    Peer("PseudoHuber", XGBOOST, "dict(objective='reg:pseudohubererror', huber_slope=delta)"),
+    Peer("PseudoHuber", XGBOOST, "dict(objective='reg:pseudohubererror', huber_slope=delta)",
+         "Uses the slope divided by the residual as the curvature.",
+         curvature="hessian ** (1 / 3)"),
     Peer("LogCosh", OPTAX, "losses.log_cosh(f, y)"),
     Peer("Exponential", SKLEARN, "_loss.loss.ExponentialLoss()", "Labels are 0 and 1."),
 

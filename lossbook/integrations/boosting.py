@@ -21,6 +21,7 @@ from lossbook.integrations.training import (
     require_scores,
     require_slope,
 )
+from lossbook.multiclass import SoftmaxCrossEntropy
 
 LARGEST = float(np.finfo(np.float32).max)  # Both libraries keep derivatives in single precision.
 
@@ -66,7 +67,7 @@ class BoostingObjective:
                 "-G/H is no step downhill. Use curvature='safe'."
             )
         if isinstance(self.loss, MulticlassLoss):
-            curvature = curvature * self._multiclass_factor(f.shape[1])
+            curvature = self._multiclass_curvature(slope, curvature)
         slope, curvature = each * slope, each * curvature
         if max(abs(slope).max(), curvature.max()) > LARGEST:
             raise self._overflow(f)
@@ -118,7 +119,7 @@ class BoostingObjective:
             "Begin at `objective.start(y)`, rescale y, or lower the learning rate."
         )
 
-    def _multiclass_factor(self, classes: int) -> float:
+    def _multiclass_curvature(self, slope: Array, curvature: Array) -> Array:
         raise NotImplementedError
 
 
@@ -153,9 +154,11 @@ class XGBoostObjective(BoostingObjective):
         mean = self._mean(first, second, sample_weight)
         return ("metric", mean) if hasattr(second, "get_label") else mean
 
-    def _multiclass_factor(self, classes: int) -> float:
-        """XGBoost's own softmax objective uses 2 p (1 - p)."""
-        return 2.0
+    def _multiclass_curvature(self, slope: Array, curvature: Array) -> Array:
+        """XGBoost's own softmax objective uses |p - y|, which for a label is at least p (1 - p)."""
+        if self.curvature == "safe" and isinstance(self.loss, SoftmaxCrossEntropy):
+            return np.maximum(curvature, abs(slope))
+        return 2.0 * curvature  # All the classes step at once, and each step affects the others.
 
 
 class LightGBMObjective(BoostingObjective):
@@ -214,9 +217,10 @@ class LightGBMObjective(BoostingObjective):
                 value = booster.get_leaf_output(index, leaf) + np.ravel(start)[index]
                 booster.set_leaf_output(index, leaf, value)
 
-    def _multiclass_factor(self, classes: int) -> float:
+    def _multiclass_curvature(self, slope: Array, curvature: Array) -> Array:
         """LightGBM's own softmax objective uses p (1 - p) K / (K - 1)."""
-        return classes / (classes - 1)
+        classes = curvature.shape[1]
+        return curvature * (classes / (classes - 1))
 
 
 def _require_model(model: Any, attribute: str, kinds: str, package: str) -> None:

@@ -27,7 +27,7 @@ BINARY, CLASSES = (Y > 1).astype(int), np.digitize(Y, [-1, 0.5, 2])
 OBJECTIVES = {"xgboost": lb.XGBoostObjective, "lightgbm": lb.LightGBMObjective}
 BUILT_IN = [
     (lb.SquaredError(), Y, "reg:squarederror", "regression"),
-    (lb.SigmoidCrossEntropy(), BINARY, "binary:logitraw", "binary"),
+    (lb.SigmoidCrossEntropy(), BINARY, "binary:logistic", "binary"),
     (lb.SoftmaxCrossEntropy(), CLASSES, "multi:softprob", "multiclass"),
 ]
 
@@ -55,7 +55,8 @@ def test_native_xgboost_matches_its_own_objective(case, weight):
     objective, data, log = lb.XGBoostObjective(loss), xgb.DMatrix(X, y, weight=weight), {}
     settings = {"max_depth": 3, "nthread": 1, "base_score": 0.25}
     settings |= {"num_class": 4} if y is CLASSES else {}
-    theirs = xgb.train(settings | {"objective": name}, data, 10)
+    start = {"base_score": lb.logistic(0.25)} if y is BINARY else {}  # there, a probability
+    theirs = xgb.train(settings | start | {"objective": name}, data, 10)
     options = {"evals": [(data, "train")], "evals_result": log, "verbose_eval": False}
     ours = xgb.train(settings, data, 10, obj=objective, custom_metric=objective.metric, **options)
     f = ours.predict(data, output_margin=True)

@@ -76,7 +76,7 @@ def test_objective(peer):
     settings |= {"eta": 1, "reg_lambda": strength, "min_child_weight": 0, "nthread": 1}
     gradient = loss.gradient(**inputs, reduction="none")
     hessian = loss.hessian(**inputs, reduction="none")
-    curvature = eval(peer.curvature, {"gradient": gradient, "hessian": hessian, "exp": np.exp})
+    curvature = eval(peer.curvature, {"gradient": gradient, "hessian": hessian})
     for i in range(10):
         data = xgboost.DMatrix([[0.0]], arrays["y"][[i]], base_margin=arrays["f"][[i]])
         model = json.loads(xgboost.train(settings, data, 1).save_raw("json"))
